@@ -1,0 +1,20 @@
+"""TrayLab for notebooks. Images are RGB `uint8` arrays; neither Qt nor torch is imported."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the window and each command pay only for what they need.
+_HOMES = {
+    "Project": "project.project",
+    "enhance": "imaging.enhance",
+    "find": "inference.finder",
+    "load_model": "inference.model",
+    "read_photo": "imaging.photos",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

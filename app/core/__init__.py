@@ -1,0 +1,1 @@
+"""Plain types and arithmetic that every layer shares."""

@@ -1,0 +1,1 @@
+"""Measurements, rules, lots and reports."""

@@ -1,0 +1,1 @@
+"""Pixels: decoding, enhancing, cropping and rendering."""

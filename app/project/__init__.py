@@ -1,0 +1,1 @@
+"""The project database: schema, queries, edits and undo."""

@@ -1,0 +1,1 @@
+"""The catalogue, run settings, and supervision of the training process."""

@@ -1,0 +1,1 @@
+"""Comparisons of settings and runs, and their statistics."""

@@ -1,0 +1,1 @@
+"""Datasets, the training loop and export. Runs only in a child process."""

@@ -1,0 +1,1 @@
+"""Qt widgets, one subpackage a workspace."""

@@ -1,0 +1,1 @@
+"""The catalogue, the shipped models and their cards."""

@@ -1,0 +1,1 @@
+"""Icons, product templates and translations."""
