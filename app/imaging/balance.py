@@ -1,0 +1,47 @@
+"""White balance and exposure, read from the ground that the pieces lie on."""
+
+import cv2
+import numpy as np
+
+from ..core.boxes import Boxes, as_array
+
+PAPER_LEVEL = 220.0
+"""What white paper is brought to."""
+
+_SURVEY_SIDE = 128
+# Between each pair the correction fades out: such a ground is coloured or dark in itself, and tells
+# nothing about the light.
+_CAST_LIMITS = (0.22, 0.34)
+_WHITE_BALANCE_LEVELS = (60.0, 100.0)
+_EXPOSURE_LEVELS = (115.0, 150.0)
+
+
+def ground_colour(rgb: np.ndarray, boxes: Boxes) -> np.ndarray:
+    """The median colour outside the boxes; that of the corners when they leave nothing free."""
+    step = max(1, max(rgb.shape[:2]) // _SURVEY_SIDE)
+    survey = rgb[::step, ::step]
+    free = np.ones(survey.shape[:2], bool)
+    for x0, y0, x1, y1 in np.ceil(as_array(boxes).clip(0) / step).astype(int).tolist():
+        free[y0:y1, x0:x1] = False
+    if free.mean() < 0.02:
+        rows, columns = (max(1, side // 10) for side in free.shape)
+        free[np.ix_(np.r_[:rows, -rows:0], np.r_[:columns, -columns:0])] = True
+    return np.median(survey[free], axis=0).astype(np.float32)
+
+
+def balance_gains(ground: np.ndarray) -> np.ndarray:
+    """RGB gains for one ground colour, or for each row of many.
+
+    White paper becomes neutral at `PAPER_LEVEL`, grey paper only neutral, and a black or coloured
+    ground gives gains of 1.
+    """
+    ground = np.maximum(np.asarray(ground, np.float32), 1)
+    level = ground.mean(axis=-1, keepdims=True)
+    neutral = np.interp(np.ptp(ground, axis=-1, keepdims=True) / level, _CAST_LIMITS, (1, 0))
+    white_balance = (level / ground) ** np.interp(level, _WHITE_BALANCE_LEVELS, (0, 1))
+    exposure = (PAPER_LEVEL / level) ** np.interp(level, _EXPOSURE_LEVELS, (0, 1))
+    return ((white_balance * exposure) ** neutral).astype(np.float32)
+
+
+def apply_gains(rgb: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    return cv2.transform(rgb, np.diag(gains))

@@ -1,0 +1,76 @@
+"""Running ONNX graphs: on a GPU if there is one, else one single-threaded call a core."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ..core.errors import TrayLabError
+from ..core.files import read_bytes
+from ..core.i18n import _
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_MODEL_BYTES = 2 << 30
+_CPU = "CPUExecutionProvider"
+_GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider")
+# Input values a call: small batches stay in the processor's cache, and a GPU wants large ones.
+_CPU_BATCH_VALUES = 8 * 64 * 64 * 3
+_GPU_BATCH_VALUES = 64 * 224 * 224 * 3
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`function` of each item, in order, spread over the cores. It must not call this again."""
+    work = list(items)
+    return list(_pool().map(function, work) if len(work) > 1 else map(function, work))
+
+
+class Session:
+    """A graph with one input. Several threads may call it at once."""
+
+    def __init__(self, source: Path | bytes) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        gpus = [name for name in _GPUS if name in onnxruntime.get_available_providers()]
+        # Loading from bytes keeps a graph from naming other files as its weights.
+        data = source if isinstance(source, bytes) else read_bytes(source, MAX_MODEL_BYTES)
+        self.path = None if isinstance(source, bytes) else source
+        try:
+            self._session = onnxruntime.InferenceSession(data, options, [*gpus, _CPU])
+            self._input = self._session.get_inputs()[0].name
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            reason = _("This is not a model file, or it is damaged. Copy it again.")
+            raise TrayLabError(reason, self.path) from error
+        self.on_gpu = self._session.get_providers()[0] != _CPU
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def run(self, batch: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:
+        """One call, in this thread."""
+        return self._session.run(outputs, {self._input: batch})
+
+    def run_batches(self, items: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:
+        """Each output for one or more items, which are cut into batches and run side by side."""
+        step = max(1, (_GPU_BATCH_VALUES if self.on_gpu else _CPU_BATCH_VALUES) // items[0].size)
+        batches = [items[start : start + step] for start in range(0, len(items), step)]
+        if self.on_gpu:
+            results = [self.run(batch, outputs) for batch in batches]
+        else:
+            results = in_parallel(lambda batch: self.run(batch, outputs), batches)
+        return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores(), thread_name_prefix="inference")
