@@ -38,3 +38,5 @@ class Photo(PhotoFacts):
     single: bool
     """It shows one piece, not a tray."""
     split: Split | None
+    doubtful: bool
+    """The finder boxed it unattended and was unsure, so Review lists it."""

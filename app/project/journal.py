@@ -1,0 +1,146 @@
+"""Row changes that record their own inverse, which is all that undo and redo need."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from ..core.photos import PhotoState
+from .schema.base import among
+from .schema.labels import classes, photos, pieces
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    verb: Literal["insert", "update", "delete"]
+    table: sa.Table
+    rows: list[Any]
+    """Rows, or ids to delete."""
+
+
+@dataclass
+class Change:
+    """What a committed edit touched."""
+
+    photo_ids: set[int] = field(default_factory=set)
+    """Photos whose own row or whose pieces changed."""
+    photos_added: bool = False
+    photos_removed: bool = False
+    classes: bool = False
+    settings: set[str] = field(default_factory=set)
+    labels: bool = False
+    """Whether a person's labels changed, as against only what a model suggests."""
+
+
+class Journal:
+    """Changes classes, photos and pieces inside one transaction."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+        self.change = Change()
+        self.inverse: list[Step] = []
+        self._stated: set[int] = set()
+        self._thinned: set[int] = set()
+
+    def insert(self, table: sa.Table, rows: Sequence[Row]) -> list[int]:
+        """All rows must have the same keys."""
+        if not rows:
+            return []
+        if "id" not in rows[0]:
+            # Numbered here, since SQLite returns ids in order only when given one row at a time.
+            last = self.connection.exec_driver_sql(
+                "SELECT seq FROM sqlite_sequence WHERE name = ?", (table.name,)
+            ).scalar()
+            rows = [{**row, "id": id} for id, row in enumerate(rows, (last or 0) + 1)]
+        self.connection.execute(table.insert(), rows)
+        ids = [row["id"] for row in rows]
+        self._record(Step("delete", table, ids), rows)
+        if table is photos:
+            self.change.photos_added = True
+            self._stated.update(ids)
+        return ids
+
+    def update(self, table: sa.Table, rows: Sequence[Row]) -> None:
+        """Each row holds `id` and the same columns to set. Rows that are gone are passed over."""
+        if not rows:
+            return
+        names = {*rows[0], "photo_id"} if table is pieces else set(rows[0])
+        wanted = {row["id"]: row for row in rows}
+        present = self._rows(sa.select(*(table.c[n] for n in names)), table.c.id, wanted)
+        before = [old for old in present if old != old | wanted[old["id"]]]
+        if table is photos and "state" in names:
+            self._stated.update(wanted)
+        if before:
+            statement = table.update().where(table.c.id == sa.bindparam("row_id"))
+            after = [{**wanted[old["id"]], "row_id": old["id"]} for old in before]
+            for row in after:
+                del row["id"]
+                row.pop("photo_id", None)
+            self.connection.execute(statement, after)
+            self._record(Step("update", table, before), before)
+
+    def assign(self, table: sa.Table, ids: Collection[int], **values: Any) -> None:
+        self.update(table, [{"id": id, **values} for id in ids])
+
+    def delete(self, table: sa.Table, ids: Collection[int]) -> None:
+        """A photo takes its pieces with it; a class leaves its pieces unclassed."""
+        if table is photos:
+            self.delete(pieces, self.piece_ids(among(pieces.c.photo_id, ids)))
+            self.change.photos_removed = True
+        elif table is classes:
+            self.assign(pieces, self.piece_ids(among(pieces.c.class_id, ids)), class_id=None)
+        if before := self._rows(table.select(), table.c.id, ids):
+            self.connection.execute(table.delete().where(among(table.c.id, ids)))
+            self._record(Step("insert", table, before), before)
+            if table is pieces:
+                self._thinned.update(row["photo_id"] for row in before)
+
+    def replay(self, steps: Sequence[Step]) -> None:
+        for step in reversed(steps):
+            getattr(self, step.verb)(step.table, step.rows)
+
+    def piece_ids(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
+        return list(self.connection.scalars(sa.select(pieces.c.id).where(*conditions)))
+
+    def settle_states(self) -> None:
+        """Keep each touched photo's state true to its pieces."""
+        if not self.change.photo_ids:
+            return
+        own = pieces.c.photo_id == photos.c.id
+        unfinished = sa.or_(pieces.c.class_id.is_(None), ~pieces.c.confirmed)
+        query = sa.select(
+            photos.c.id,
+            photos.c.state,
+            photos.c.single,
+            sa.exists().where(own).label("any"),
+            sa.exists().where(own, unfinished).label("unfinished"),
+        )
+        rows = self._rows(query, photos.c.id, self.change.photo_ids)
+        states = [(row, self._state(row)) for row in rows]
+        self.update(photos, [{"id": r["id"], "state": s} for r, s in states if s != r["state"]])
+
+    def _state(self, photo: Row) -> PhotoState:
+        was_done = photo["state"] == PhotoState.DONE
+        if photo["any"]:
+            done = (was_done or photo["single"]) and not photo["unfinished"]
+            return PhotoState.DONE if done else PhotoState.IN_PROGRESS
+        # Clearing a photo is starting again, not a statement that the tray is empty.
+        cleared = photo["id"] in self._thinned and photo["id"] not in self._stated
+        return PhotoState.DONE if was_done and not cleared else PhotoState.NEW
+
+    def _rows(self, query: Any, key: sa.Column[int], ids: Collection[int]) -> list[Row]:
+        result = self.connection.execute(query.where(among(key, ids)))
+        names = list(result.keys())
+        return [dict(zip(names, row, strict=True)) for row in result]
+
+    def _record(self, inverse: Step, rows: Sequence[Row]) -> None:
+        self.inverse.append(inverse)
+        self.change.labels = True
+        if inverse.table is classes:
+            self.change.classes = True
+        else:
+            key = "id" if inverse.table is photos else "photo_id"
+            self.change.photo_ids.update(row[key] for row in rows)
