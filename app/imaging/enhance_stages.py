@@ -1,0 +1,182 @@
+"""Each stage of the goji paper's enhancement, on contiguous RGB `uint8` arrays."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from . import enhance_kernels as kernels
+from .preset import Preset
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+GRID = 17
+_THREADS_FROM_PIXELS = 200_000
+_BAND_PIXELS = 100_000
+_TILE_WIDTH, _TILE_HEIGHT = 256, 1024
+
+_POSITIONS = np.arange(256, dtype=np.float32) / 255 * (GRID - 1)
+_CELLS = np.minimum(_POSITIONS.astype(np.int64), GRID - 2)
+_SHARES = (_POSITIONS - _CELLS).astype(np.float32)
+_OPPONENT_AXES = np.array([[1, -1, 0], [0.5, 0.5, -1]])
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What the last two stages need to know of the whole picture."""
+
+    colorfulness: float
+    spread: np.ndarray
+    """Each channel's standard deviation."""
+
+
+def measure(rgb: np.ndarray) -> Statistics:
+    rows = rgb.reshape(len(rgb), -1)
+    sums = np.sum(_each(rgb, lambda band: kernels.colour_sums(rows[band]), _bands(rgb)), axis=0)
+    moments = sums / (rgb.size // 3)
+    mean = moments[:3]
+    covariance = moments[[[3, 6, 7], [6, 4, 8], [7, 8, 5]]] - np.outer(mean, mean)
+    opponent_variance = max(((_OPPONENT_AXES @ covariance) * _OPPONENT_AXES).sum(), 0)
+    colorfulness = opponent_variance**0.5 + 0.3 * np.hypot(*_OPPONENT_AXES @ mean)
+    spread = np.sqrt(covariance.diagonal().clip(0))
+    return Statistics(float(colorfulness), spread.astype(np.float32))
+
+
+def boost_chroma(rgb: np.ndarray, preset: Preset) -> np.ndarray:
+    lightness, *chroma = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB))
+    boost = _boost_haar if preset.wavelet == "haar" else _boost_any
+    lab = cv2.merge([lightness, *_each(rgb, lambda plane: boost(plane, preset)[0], chroma)])
+    return cv2.cvtColor(lab, cv2.COLOR_LAB2RGB)
+
+
+def edge_map(rgb: np.ndarray, preset: Preset) -> np.ndarray:
+    """The stronger of a's and b's edge strengths, 0 to 255, at the picture's size."""
+    boost = _boost_haar if preset.wavelet == "haar" else _boost_any
+    chroma = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB))[1:]
+    strength = cv2.max(*_each(rgb, lambda plane: boost(plane, preset)[1], chroma))
+    height, width = rgb.shape[:2]
+    # A longer wavelet's bands have a margin on each side.
+    top, left = (len(strength) * 2 - height) // 4, (strength.shape[1] * 2 - width) // 4
+    inside = strength[top : top + (height + 1) // 2, left : left + (width + 1) // 2]
+    return cv2.resize(cv2.convertScaleAbs(inside, alpha=255), (width, height))
+
+
+def map_saturation(rgb: np.ndarray, preset: Preset) -> np.ndarray:
+    table = _saturation_table(preset.saturation, preset.seed)
+    return _by_bands(rgb, lambda band, out: kernels.look_up(band, table, _CELLS, _SHARES, out))
+
+
+def cap_colorfulness(rgb: np.ndarray, cap: float, colorfulness: float) -> np.ndarray:
+    if colorfulness <= cap:
+        return rgb
+    share = np.float32(cap / colorfulness)
+    return _by_bands(rgb, lambda band, out: kernels.desaturate(band, share, out))
+
+
+def stretch_contrast(
+    rgb: np.ndarray, preset: Preset, spread: np.ndarray, gain_map: bool = False
+) -> np.ndarray:
+    """With `gain_map`, it gives each channel's gain instead, 255 being the upper bound."""
+    height, width = rgb.shape[:2]
+    weights = _gaussian(preset.contrast_sigma)
+    radius = len(weights) - 1
+    padded = cv2.copyMakeBorder(rgb, radius, radius, radius, radius, cv2.BORDER_REFLECT_101)
+    spreads = np.tile(spread, _TILE_WIDTH)
+    low, high = preset.contrast_gain
+    bounds = np.float32(low), np.float32(max(high, 1e-9))
+    out = np.empty_like(rgb)
+
+    def stretch(corner: tuple[int, int]) -> None:
+        y, x = corner
+        target = out[y : y + _TILE_HEIGHT, x : x + _TILE_WIDTH]
+        rows, columns = target.shape[:2]
+        tile = np.ascontiguousarray(padded[y : y + rows + 2 * radius, x : x + columns + 2 * radius])
+        result = np.empty((rows, columns * 3), np.uint8)
+        kernels.stretch(tile.reshape(len(tile), -1), weights, spreads, bounds, gain_map, result)
+        target[:] = result.reshape(target.shape)
+
+    corners = [(y, x) for y in range(0, height, _TILE_HEIGHT) for x in range(0, width, _TILE_WIDTH)]
+    _each(rgb, stretch, corners)
+    return out
+
+
+def _edge_strength(halved_low_band: np.ndarray, preset: Preset) -> np.ndarray:
+    edges = cv2.Canny(halved_low_band, *preset.edge_thresholds)
+    return cv2.GaussianBlur((edges & 1).astype(np.float32), (5, 5), 0)
+
+
+def _boost_haar(plane: np.ndarray, preset: Preset) -> tuple[np.ndarray, np.ndarray]:
+    height, width = plane.shape
+    if height % 2 or width % 2:
+        plane = cv2.copyMakeBorder(plane, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    low_band = np.empty((len(plane) // 2, plane.shape[1] // 2), np.uint8)
+    kernels.haar_low_band(plane, low_band)
+    strength = _edge_strength(low_band, preset)
+    boosted = np.empty_like(plane)
+    kernels.haar_boost(plane, strength, np.float32(preset.wavelet_gain), boosted)
+    return boosted[:height, :width], strength
+
+
+def _boost_any(plane: np.ndarray, preset: Preset) -> tuple[np.ndarray, np.ndarray]:
+    import pywt
+
+    low_band, details = pywt.dwt2(plane.astype(np.float32), preset.wavelet)
+    strength = _edge_strength(_levels(low_band / 2), preset)
+    for band in details:
+        band *= 1 + preset.wavelet_gain * (1 - strength)
+    boosted = pywt.idwt2((low_band, details), preset.wavelet)
+    return _levels(boosted[: len(plane), : plane.shape[1]]), strength
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    return values.round().clip(0, 255).astype(np.uint8)
+
+
+@lru_cache(maxsize=4)
+def _saturation_table(bounds: tuple[float, float], seed: int) -> np.ndarray:
+    """The seeded LUT, laid out for `kernels.look_up`."""
+    nodes = np.indices((GRID,) * 3, dtype=np.float32) * np.float32(255 / (GRID - 1))
+    value = nodes.max(axis=0)
+    chroma = value - nodes.min(axis=0)
+    draws = np.random.default_rng(seed).random(value.shape, dtype=np.float32)
+    wanted = 1 + bounds[0] + (bounds[1] - bounds[0]) * draws
+    fully_saturated = value / np.maximum(chroma, 1e-6)
+    lut = np.moveaxis(value - (value - nodes) * np.minimum(wanted, fully_saturated), 0, -1)
+    along_red, along_green = np.diff(lut, axis=0), np.diff(lut, axis=1)
+    terms = lut[:-1, :-1], along_green[:-1], along_red[:, :-1], np.diff(along_red, axis=1)
+    by_blue_node = np.stack(terms, axis=-1).reshape(-1, GRID, 12)
+    blue_weights = np.maximum(1 - np.abs(_POSITIONS[:, None] - np.arange(GRID, dtype="f4")), 0)
+    return (blue_weights @ by_blue_node).ravel()
+
+
+@lru_cache(maxsize=8)
+def _gaussian(sigma: float) -> np.ndarray:
+    """Weights from the centre outward, as far as OpenCV's reach, padded for `kernels.stretch`."""
+    radius = round(sigma * 8 + 1) // 2
+    weights = cv2.getGaussianKernel(2 * radius + 1, sigma, cv2.CV_32F).ravel()[radius:]
+    return np.pad(weights, (0, -radius % 4))
+
+
+def _bands(rgb: np.ndarray) -> list[slice]:
+    rows = max(1, _BAND_PIXELS // rgb.shape[1])
+    return [slice(y, y + rows) for y in range(0, len(rgb), rows)]
+
+
+def _by_bands(rgb: np.ndarray, kernel: Callable[[np.ndarray, np.ndarray], None]) -> np.ndarray:
+    out = np.empty_like(rgb)
+    _each(rgb, lambda band: kernel(rgb[band].ravel(), out[band].ravel()), _bands(rgb))
+    return out
+
+
+def _each(rgb: np.ndarray, work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+    """On every core for a large picture. A crop is finished before threads would have started."""
+    if rgb.size < 3 * _THREADS_FROM_PIXELS:
+        return [work(part) for part in parts]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "enhance") as pool:
+        return list(pool.map(work, parts))
