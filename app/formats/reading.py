@@ -1,0 +1,29 @@
+"""Telling a label file's format from what is in it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core.errors import TrayLabError
+from ..core.i18n import _
+from . import coco, cvat, labelme, voc, yolo
+from .labels import MALFORMED, LabelFile
+from .text import read_json, read_label_text, read_xml
+
+LABEL_SUFFIXES = (".xml", ".json", ".txt")
+"""Where one photo has several label files, the first of these wins, as in labelImg."""
+
+
+def read_labels(file: Path, yolo_names: Sequence[str | None] | None = None) -> LabelFile | None:
+    """None for a sound file that is in no format of ours."""
+    suffix = file.suffix.lower()
+    try:
+        if suffix == ".xml":
+            root = read_xml(file)
+            return voc.read(root, file) or cvat.read(root, file)
+        if suffix == ".json":
+            document = read_json(file)
+            return labelme.read(document, file) or coco.read(document, file)
+    except MALFORMED:
+        reason = _("A photo, class or box in it lacks its id or name. Export the labels again.")
+        raise TrayLabError(reason, file) from None
+    return yolo.read(read_label_text(file), file, yolo_names) if suffix == ".txt" else None
