@@ -9,6 +9,7 @@ PAPER_LEVEL = 220.0
 """What white paper is brought to."""
 
 _SURVEY_SIDE = 128
+_MAX_SHADE = 1.4
 # Between each pair the correction fades out: such a ground is coloured or dark in itself, and tells
 # nothing about the light.
 _CAST_LIMITS = (0.22, 0.34)
@@ -37,11 +38,27 @@ def balance_gains(ground: np.ndarray) -> np.ndarray:
     """
     ground = np.maximum(np.asarray(ground, np.float32), 1)
     level = ground.mean(axis=-1, keepdims=True)
-    neutral = np.interp(np.ptp(ground, axis=-1, keepdims=True) / level, _CAST_LIMITS, (1, 0))
-    white_balance = (level / ground) ** np.interp(level, _WHITE_BALANCE_LEVELS, (0, 1))
-    exposure = (PAPER_LEVEL / level) ** np.interp(level, _EXPOSURE_LEVELS, (0, 1))
-    return ((white_balance * exposure) ** neutral).astype(np.float32)
+    for_colour, for_exposure = _trust(ground)
+    return ((level / ground) ** for_colour * (PAPER_LEVEL / level) ** for_exposure).astype("f4")
+
+
+def local_gains(grounds: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    """Gains for each piece: the photo's, and on paper a correction for uneven light."""
+    gains = balance_gains(ground)
+    on_paper = _trust(ground)[1]
+    shade = np.clip(ground / np.maximum(grounds, 1), 1 / _MAX_SHADE, _MAX_SHADE)
+    return (gains * shade**on_paper).astype(np.float32)
 
 
 def apply_gains(rgb: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return cv2.transform(rgb, np.diag(gains))
+
+
+def _trust(ground: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From 0 to 1, how far a ground tells the light's colour, and how far its strength."""
+    level = np.maximum(ground.mean(axis=-1, keepdims=True), 1)
+    neutral = np.interp(np.ptp(ground, axis=-1, keepdims=True) / level, _CAST_LIMITS, (1, 0))
+    return (
+        neutral * np.interp(level, _WHITE_BALANCE_LEVELS, (0, 1)),
+        neutral * np.interp(level, _EXPOSURE_LEVELS, (0, 1)),
+    )

@@ -1,22 +1,28 @@
 """Cutting pieces out of a photo: the one path for preview, training and grading."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import cv2
 import numpy as np
 
 from ..core.pieces import Piece, boxes_of
-from .balance import apply_gains, balance_gains, ground_colour
+from .balance import apply_gains, ground_colour, local_gains
+from .masks import BOX_SIDE, Masks, find_masks
 from .photos import PhotoFile
+from .windows import Pyramid, frames_at, pixel_maps, sample, stacked
 
 if TYPE_CHECKING:
     from .preset import Preset
 
 GROUND_LEVELS = {"grey": 128, "black": 0}
-SQUARE_MARGIN = 1.15
+SQUARE_MARGIN = 1.08
 MAX_CROP_SIZE = 1024
+
+_BATCH = 96
+_INWARD_EDGE = np.interp(np.arange(256), (130, 240), (0, 255)).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class CropSpec:
     ground: Literal["grey", "black", "keep"] = "grey"
     """What replaces the ground and the neighbours."""
     fit: Literal["square", "stretch"] = "square"
-    """`square` keeps the piece's proportions, with a small margin; `stretch` resizes its box."""
+    """`square` keeps proportions, and lays a masked piece lengthwise; `stretch` resizes the box."""
     balance: bool = True
     preset: "Preset | None" = None
     """Applied to each finished crop."""
@@ -59,6 +65,15 @@ class CropSpec:
         return cls(**{**stored, "preset": Preset.from_dict(stored["preset"])})
 
 
+@dataclass(frozen=True)
+class Cut:
+    crops: np.ndarray
+    cover: np.ndarray | None
+    """N×S×S, 255 on the piece; None where the ground was kept."""
+    widths: np.ndarray
+    """Of each crop, in the pixels that it was cut from."""
+
+
 def decode_for(photo: PhotoFile, pieces: Sequence[Piece], size: int) -> tuple[np.ndarray, float]:
     """The fewest pixels that give sharp crops of `size`, and their scale against the photo."""
     boxes = boxes_of(pieces)
@@ -76,21 +91,81 @@ def prepare_crops(
     rgb: np.ndarray, pieces: Sequence[Piece], spec: CropSpec, scale: float = 1.0
 ) -> np.ndarray:
     """`uint8` crops, N×S×S×3. `scale` is the size of `rgb` against the photo that was boxed."""
+    crops = np.empty((len(pieces), spec.size, spec.size, 3), np.uint8)
+    for rows, (cut,) in cut_pieces(rgb, pieces, [spec], scale):
+        crops[rows] = cut.crops
+    return crops
+
+
+def cut_pieces(
+    rgb: np.ndarray, pieces: Sequence[Piece], specs: Sequence[CropSpec], scale: float = 1.0
+) -> Iterator[tuple[slice, list[Cut]]]:
+    """A batch of pieces at a time, cut to each spec. Specs share their masks where they can."""
     boxes = boxes_of(pieces) * scale
-    crops = np.empty((len(boxes), spec.size, spec.size, 3), np.uint8)
-    gains = balance_gains(ground_colour(rgb, boxes))
-    for i, box in enumerate(boxes):
-        sides = box[2:] - box[:2]
-        if spec.fit == "square":
-            sides[:] = sides.max() * SQUARE_MARGIN
-        window = cv2.getRectSubPix(
-            rgb, np.ceil(sides).astype(int).tolist(), ((box[:2] + box[2:]) / 2 - 0.5).tolist()
-        )
-        crop = cv2.resize(window, (spec.size, spec.size), interpolation=cv2.INTER_AREA)
-        crops[i] = apply_gains(crop, gains) if spec.balance else crop
+    photo, ground = Pyramid(rgb), ground_colour(rgb, boxes)
+    for start in range(0, len(boxes), _BATCH):
+        rows = slice(start, start + _BATCH)
+        masks_at = cache(partial(find_masks, photo, boxes[rows], ground))
+        yield rows, [_cut(photo, boxes[rows], spec, masks_at, ground) for spec in specs]
+
+
+def _cut(
+    photo: Pyramid,
+    boxes: np.ndarray,
+    spec: CropSpec,
+    masks_at: Callable[[int], Masks],
+    ground: np.ndarray,
+) -> Cut:
+    sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 1)
+    if spec.fit == "square":
+        sides[:] = sides.max(axis=1, keepdims=True) * SQUARE_MARGIN
+    frames = frames_at((boxes[:, :2] + boxes[:, 2:]) / 2, sides)
+    masks = None if spec.ground == "keep" else masks_at(BOX_SIDE * (1 + spec.size // 100))
+    if masks and spec.fit == "square":
+        frames = _lying_flat(masks)
+    crops = photo.windows(frames, spec.size)
+    if spec.balance:
+        grounds = (masks or masks_at(BOX_SIDE)).grounds
+        for crop, gains in zip(crops, local_gains(grounds, ground), strict=True):
+            crop[:] = apply_gains(crop, gains)
+    cover = _hide_ground(crops, frames, masks, GROUND_LEVELS[spec.ground]) if masks else None
     if spec.preset:
         from .enhance import apply_preset
 
         for crop in crops:
             crop[:] = apply_preset(crop, spec.preset)
-    return crops
+    return Cut(crops, cover, np.hypot(frames[:, 0, 0], frames[:, 1, 0]))
+
+
+def _lying_flat(found: Masks) -> np.ndarray:
+    """Square frames in which each piece lies lengthwise, and stays whole however it is turned."""
+    side = found.masks.shape[1]
+    on = (found.masks.reshape(-1, side * side) > 0).astype(np.float32)
+    v, u = (np.indices((side, side), np.float32).reshape(2, -1) + 0.5) / side
+    moments = on @ np.stack([u, v, u * u, v * v, u * v], axis=1) / on.sum(axis=1, keepdims=True)
+    mean_u, mean_v, uu, vv, uv = moments.T
+    wide, tall = found.frames[:, 0, 0].astype("f4"), found.frames[:, 1, 1].astype("f4")
+    lean = 2 * (uv - mean_u * mean_v) * wide * tall
+    angles = np.arctan2(lean, (uu - mean_u**2) * wide**2 - (vv - mean_v**2) * tall**2) / 2
+    reach = np.square((u - mean_u[:, None]) * wide[:, None])
+    reach += np.square((v - mean_v[:, None]) * tall[:, None])
+    sides = 2 * np.sqrt((reach * on).max(axis=1)) + np.maximum(wide, tall) / side
+    centres = found.frames[:, :, 2] + np.stack([mean_u * wide, mean_v * tall], axis=1)
+    return frames_at(centres, np.stack([sides, sides], axis=1), angles)
+
+
+def _hide_ground(crops: np.ndarray, frames: np.ndarray, found: Masks, level: int) -> np.ndarray:
+    """Paint over all but the piece, in place, and return how much of each pixel the piece covers."""
+    mask_pixel = found.frames[:, [0, 1], [0, 1], None] / found.masks.shape[1]
+    on_mask = frames.copy()
+    on_mask[:, :, 2] -= found.frames[:, :, 2]
+    # The outermost pixels are part ground, so the edge is drawn a little inside them.
+    soft = cv2.LUT(cv2.blur(stacked(found.masks), (3, 3)), _INWARD_EDGE).reshape(found.masks.shape)
+    cover = np.empty(crops.shape[:3], np.uint8)
+    maps = pixel_maps(on_mask / mask_pixel, crops.shape[1])
+    for mask, pixel_map, view in zip(soft, maps, cover, strict=True):
+        sample(mask, pixel_map, view)
+    alpha = cv2.cvtColor(stacked(cover), cv2.COLOR_GRAY2RGB)
+    piece = cv2.multiply(stacked(crops), alpha, scale=1 / 255)
+    cv2.addWeighted(piece, 1, alpha, -level / 255, level, stacked(crops))
+    return cover

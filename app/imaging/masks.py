@@ -1,0 +1,144 @@
+"""Which pixels of a box are the piece.
+
+Only the box and the pixels round it are used, never an imported outline or another piece's box, so
+a piece is cut out alike in training and in grading. Every box is resampled to the same square, and
+all are worked on at once.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from .windows import Pyramid, frames_at, stacked
+
+BOX_SIDE = 32
+RING = 1 / 8
+"""The margin seen round a box, as a share of its side."""
+
+_SHADOW_WEIGHT = 0.45
+_CHROMA_WEIGHT = 2.2
+_EDGE_SHARE = 0.5
+_PLAINLY_NOT_GROUND = 45.0
+_LEAST_COVER = 0.08
+_FLOOD_DEPTHS = (0.3, 0.24, 0.19, 0.15, 0.12, 0.09, 0.06, 0.03, 0.0)
+_OWN, _NEIGHBOUR = 255, 128
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1 / 2, -1 / 2, 0], [1 / 4, 1 / 4, -1 / 2]], "f4")
+
+
+@dataclass(frozen=True)
+class Masks:
+    masks: np.ndarray
+    """N×W×W, 255 on the piece."""
+    frames: np.ndarray
+    """Where each mask lies on the photo."""
+    grounds: np.ndarray
+    """The ground's colour beside each piece."""
+
+
+@dataclass(frozen=True)
+class _Zones:
+    inside: np.ndarray
+    beyond: np.ndarray
+    oval: np.ndarray
+    centrality: np.ndarray
+    rim: np.ndarray
+
+
+def find_masks(
+    photo: Pyramid, boxes: np.ndarray, ground: np.ndarray, box_side: int = BOX_SIDE
+) -> Masks:
+    """`ground` is the photo's usual ground colour, and `box_side` the fineness of the masks."""
+    zones = _zones(box_side)
+    sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 1) * (1 + 2 * RING)
+    frames = frames_at((boxes[:, :2] + boxes[:, 2:]) / 2, sides)
+    views = photo.windows(frames, len(zones.inside))
+    grounds = _local_grounds(views.reshape(len(views), -1, 3)[:, zones.rim], ground)
+    solid = _not_ground(_contrast(views, grounds), zones)
+    masks = _filled(_without_neighbours(solid, zones) & zones.inside)
+    # A piece the colour of its ground is better taken whole than in shreds.
+    masks[masks.sum(axis=(1, 2)) < 255 * _LEAST_COVER * box_side**2] = zones.oval
+    return Masks(masks, frames, grounds)
+
+
+@cache
+def _zones(box_side: int) -> _Zones:
+    side = round(box_side * (1 + 2 * RING))
+    y, x = (np.indices((side, side), np.float32) + 0.5 - side / 2) / (box_side / 2)
+    square, radius = np.maximum(abs(x), abs(y)), np.hypot(x, y)
+    inside, beyond, oval = (
+        zone.astype(np.uint8) * 255 for zone in (square < 1.06, square > 1.12, radius < 1)
+    )
+    every_other = np.indices((side, side)).sum(axis=0) % 2 == 0
+    rim = np.flatnonzero(((square > 1.12) | (radius > 1.3)) & every_other)
+    return _Zones(inside, beyond, oval, np.exp(-2.5 * radius**2) * (square < 1), rim)
+
+
+def _local_grounds(rims: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    """The commonest colour of each rim, sought from the photo's ground so as to pass neighbours."""
+    planes = np.ascontiguousarray(rims.transpose(0, 2, 1), np.float32)
+    grounds = np.tile(ground.astype(np.float32), (len(rims), 1))
+    for reach in (40, 20):
+        weights = (1 + np.square(planes - grounds[:, :, None]).sum(axis=1) / reach**2) ** -2
+        grounds = (planes @ weights[:, :, None])[:, :, 0] / weights.sum(axis=1, keepdims=True)
+    return grounds
+
+
+def _contrast(views: np.ndarray, grounds: np.ndarray) -> np.ndarray:
+    """How far each pixel is from its ground, counting a shadow's kind of darkness for less."""
+    level, *tints = np.maximum(grounds @ _OPPONENTS.T, [[1, -255, -255]]).T.astype(np.float32)
+    pixels = views.reshape(len(views), -1, 3).astype(np.float32)
+    # A shadow keeps the ground's hue, so chroma is measured against the ground dimmed to match.
+    axes = np.tile(_OPPONENTS, (len(views), 1, 1))
+    for axis, tint in enumerate(tints, 1):
+        axes[:, axis] -= (tint / np.maximum(level, 40))[:, None] * _OPPONENTS[0]
+    axes[:, 1:] *= _CHROMA_WEIGHT
+    apart = axes @ pixels.transpose(0, 2, 1) - axes @ grounds[:, :, None]
+    apart[:, 0] = np.maximum(apart[:, 0], -_SHADOW_WEIGHT * apart[:, 0])
+    return np.sqrt(np.square(apart).sum(axis=1)).reshape(views.shape[:3])
+
+
+def _not_ground(contrast: np.ndarray, zones: _Zones) -> np.ndarray:
+    flat = contrast.reshape(len(contrast), -1)
+    centrality = zones.centrality.ravel()
+    typical = np.square(flat) @ centrality / np.maximum(flat @ centrality, 1e-3)
+    grain = 3 * np.sort(flat[:, zones.rim], axis=1)[:, len(zones.rim) // 3]
+    edge = np.minimum(_EDGE_SHARE * typical, np.maximum(_PLAINLY_NOT_GROUND, grain))
+    solid = (contrast > np.maximum(edge, 3)[:, None, None]).view(np.uint8) * np.uint8(255)
+    return cv2.medianBlur(stacked(solid), 3).reshape(solid.shape)
+
+
+def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
+    """A piece lies within its box, so what reaches beyond it is a neighbour, up to the neck where
+    the two touch: a watershed on the depth below the edge."""
+    crowded = (solid & zones.beyond).any(axis=(1, 2))
+    if not crowded.any():
+        return solid
+    side = solid.shape[1]
+    walled = np.pad(solid[crowded], ((0, 0), (1, 1), (0, 0)), constant_values=255)
+    depth = cv2.distanceTransform(stacked(walled), cv2.DIST_L2, 3).reshape(walled.shape)[:, 1:-1]
+    depth = np.minimum(depth, side / 2)
+    central = depth * zones.centrality
+    own = central >= 0.6 * central.max(axis=(1, 2), keepdims=True)
+    labels = stacked(np.where(own, np.uint8(_OWN), zones.beyond & solid[crowded] & _NEIGHBOUR))
+    for share in _FLOOD_DEPTHS:
+        deep = stacked((depth > share * side * 0.8).view(np.uint8) * np.uint8(255))
+        for _step in range(side // 10):
+            reached = cv2.dilate(labels & deep, None) & deep
+            labels = cv2.copyTo(labels, labels, reached)
+    neighbours = cv2.compare(labels, np.full_like(labels, _NEIGHBOUR), cv2.CMP_EQ)
+    rest = stacked(solid[crowded]) & ~neighbours
+    # The cut leaves spurs along the neck.
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side // 6 | 1,) * 2)
+    rest &= cv2.morphologyEx(rest, cv2.MORPH_OPEN, disc) | ~cv2.dilate(neighbours, disc)
+    kept = solid.copy()
+    kept[crowded] = rest.reshape(-1, side, side)
+    return kept
+
+
+def _filled(masks: np.ndarray) -> np.ndarray:
+    """Spots the colour of the ground belong to the piece round them."""
+    outside = stacked(masks).copy()
+    cv2.floodFill(outside, None, (0, 0), 255)
+    return masks | ~outside.reshape(masks.shape)
