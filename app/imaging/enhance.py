@@ -12,7 +12,7 @@ import numpy as np
 from ..core.errors import TrayLabError
 from ..core.i18n import _
 from .denoise import denoise
-from .preset import Preset
+from .preset import PAPER, Preset
 
 
 class Stage(StrEnum):
@@ -31,7 +31,7 @@ def enhance(rgb: np.ndarray, **settings: Any) -> np.ndarray:
     The settings are `wavelet_gain`, `saturation` (low, high), `colorfulness_cap`, `contrast_gain`
     (low, high), `seed`, and any other key of a preset file. The defaults are the paper's.
     """
-    return apply_preset(rgb, Preset.from_dict(settings))
+    return apply_preset(rgb, Preset.from_dict(settings) if settings else PAPER)
 
 
 def apply_preset(rgb: np.ndarray, preset: Preset) -> np.ndarray:
@@ -77,4 +77,4 @@ def _checked(rgb: np.ndarray) -> np.ndarray:
     is_array = isinstance(rgb, np.ndarray)
     if not (is_array and rgb.dtype == np.uint8 and rgb.shape[2:] == (3,) and rgb.size):
         raise TrayLabError(_("Enhancement takes a uint8 array of height × width × 3 (RGB)."))
-    return np.require(rgb, requirements="CW")
+    return rgb if rgb.flags.carray else rgb.copy()

@@ -3,18 +3,26 @@
 Arrays are C-contiguous and writable, so each loop is compiled once. None holds the GIL.
 """
 
+from functools import reduce
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core.cgutils import unpack_tuple
+from numba.extending import intrinsic
 
 _exact = njit(cache=True, nogil=True, error_model="numpy")
 _fast = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+PAIRS_A_PASS = 3
+"""How many pairs of taps the blurs add at once; their radius is a multiple of it."""
 _HAAR = np.float32(0.5**0.5)
 _ZERO, _HALF, _ONE, _TOP = np.float32(0), np.float32(0.5), np.float32(1), np.float32(255)
 
 
 @_exact
 def _level(value: float) -> np.uint8:
-    return np.uint8(np.int32(np.rint(min(max(value, _ZERO), _TOP))))
+    return np.uint8(min(max(np.int32(np.rint(value)), np.int32(0)), np.int32(255)))
 
 
 @_exact
@@ -55,37 +63,65 @@ def haar_boost(plane: np.ndarray, strength: np.ndarray, gain: np.float32, out: n
             new_lower[2 * x], new_lower[2 * x + 1] = _level(bottom_left), _level(bottom_right)
 
 
-@_fast
-def look_up(
-    values: np.ndarray, table: np.ndarray, cells: np.ndarray, shares: np.ndarray, out: np.ndarray
-) -> None:
-    """Trilinear mapping of flat RGB values. Blue is already interpolated in the flat `table`.
+@intrinsic
+def _blend(_typing: Any, out: Any, at: Any, lut: Any, nodes: Any, weights: Any) -> Any:
+    """`out[at : at + 4] = sum(lut[node : node + 4] * weight ...)`, the four lanes at once.
 
-    For each red and green cell and each blue level, the table holds three channels of four
-    coefficients: the corner, the slope along green, the slope along red and their cross term.
+    Numba vectorises only along loops, and one colour at a time takes three times as long.
     """
-    for pixel in range(len(values) // 3):
-        red, green, blue = values[3 * pixel], values[3 * pixel + 1], values[3 * pixel + 2]
-        r, g = shares[red], shares[green]
-        entry = np.uint64(((cells[red] * 16 + cells[green]) * 256 + blue) * 12)
-        for channel in range(3):
-            at = entry + np.uint64(4 * channel)
-            near = table[at] + g * table[at + np.uint64(1)]
-            slope = table[at + np.uint64(2)] + g * table[at + np.uint64(3)]
-            out[3 * pixel + channel] = np.int32(near + r * slope + _HALF)
+    lanes = ir.VectorType(ir.FloatType(), 4)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        def address(kind: Any, array: Any, index: Any) -> Any:
+            data = context.make_array(kind)(context, builder, array).data
+            return builder.bitcast(builder.gep(data, [index]), lanes.as_pointer())
+
+        terms = []
+        for node, weight in zip(*(unpack_tuple(builder, t) for t in arguments[3:]), strict=True):
+            spread = lanes(None)
+            for lane in range(4):
+                spread = builder.insert_element(spread, weight, ir.IntType(32)(lane))
+            colour = builder.load(address(lut, arguments[2], node), align=4, typ=lanes)
+            terms.append(builder.fmul(spread, colour))
+        builder.store(reduce(builder.fadd, terms), address(out, *arguments[:2]), align=4)
+
+    return types.void(out, at, lut, nodes, weights), generate
+
+
+@_exact
+def look_up(
+    rows: np.ndarray, lut: np.ndarray, cells: np.ndarray, shares: np.ndarray, out: np.ndarray
+) -> None:
+    """Trilinear mapping of flat RGB rows through a flat 17×17×17×4 table."""
+    line = np.empty(rows.shape[1] + 1, np.float32)
+    for y in range(len(rows)):
+        values, result = rows[y], out[y]
+        for x in range(len(values) // 3):
+            r, g, b = values[3 * x], values[3 * x + 1], values[3 * x + 2]
+            p, q = shares[r, 0] * shares[g, 0], shares[r, 0] * shares[g, 1]
+            s, t = shares[r, 1] * shares[g, 0], shares[r, 1] * shares[g, 1]
+            u, v = shares[b, 0], shares[b, 1]
+            weights = p * u, p * v, q * u, q * v, s * u, s * v, t * u, t * v
+            n = ((cells[r] * 17 + cells[g]) * 17 + cells[b]) * 4
+            m = n + 17 * 17 * 4
+            _blend(line, 3 * x, lut, (n, n + 4, n + 68, n + 72, m, m + 4, m + 68, m + 72), weights)
+        for x in range(len(result)):
+            result[x] = _level(line[x] * _TOP)
 
 
 @_fast
-def colour_sums(rows: np.ndarray) -> np.ndarray:
-    """Sums of R, G, B, then of RR, GG, BB, RG, RB, GB, over rows of flat RGB values."""
+def colour_sums(values: np.ndarray) -> np.ndarray:
+    """Sums of R, G, B, then of RR, GG, BB, RG, RB, GB, over flat RGB values."""
     sums = np.zeros(9, np.int64)
-    for row in rows:
-        r1 = g1 = b1 = rr = gg = bb = rg = rb = gb = 0
-        for x in range(len(row) // 3):
-            r, g, b = np.int32(row[3 * x]), np.int32(row[3 * x + 1]), np.int32(row[3 * x + 2])
-            r1, g1, b1 = r1 + r, g1 + g, b1 + b
-            rr, gg, bb = rr + r * r, gg + g * g, bb + b * b
-            rg, rb, gb = rg + r * g, rb + r * b, gb + g * b
+    step = 3 << 15  # as many products as a 32-bit sum holds; those are added twice as fast
+    for start in range(0, len(values), step):
+        run = values[start : start + step]
+        r1 = g1 = b1 = rr = gg = bb = rg = rb = gb = np.int32(0)
+        for x in range(len(run) // 3):
+            r, g, b = np.int32(run[3 * x]), np.int32(run[3 * x + 1]), np.int32(run[3 * x + 2])
+            r1, g1, b1 = np.int32(r1 + r), np.int32(g1 + g), np.int32(b1 + b)
+            rr, gg, bb = np.int32(rr + r * r), np.int32(gg + g * g), np.int32(bb + b * b)
+            rg, rb, gb = np.int32(rg + r * g), np.int32(rb + r * b), np.int32(gb + g * b)
         for index, total in enumerate((r1, g1, b1, rr, gg, bb, rg, rb, gb)):
             sums[index] += total
     return sums
@@ -103,24 +139,39 @@ def desaturate(values: np.ndarray, share: np.float32, out: np.ndarray) -> None:
 
 
 @_fast
-def _weigh(source: np.ndarray, starts: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
-    """One line of a symmetric blur, whose taps are the runs of `source` that begin at `starts`.
+def _blur_down(
+    rows: np.ndarray, y: int, weights: np.ndarray, means: np.ndarray, squares: np.ndarray
+) -> None:
+    """Weighted means of the values above and below row `y`, and of their squares."""
+    centre, middle = rows[y], weights[0]
+    for x in range(len(means)):
+        value = np.float32(centre[x])
+        means[x], squares[x] = middle * value, middle * value * value
+    for k in range(1, len(weights), PAIRS_A_PASS):
+        a, b, c = weights[k], weights[k + 1], weights[k + 2]
+        above_a, above_b, above_c = rows[y - k], rows[y - k - 1], rows[y - k - 2]
+        below_a, below_b, below_c = rows[y + k], rows[y + k + 1], rows[y + k + 2]
+        for x in range(len(means)):
+            a0, b0, c0 = np.float32(above_a[x]), np.float32(above_b[x]), np.float32(above_c[x])
+            a1, b1, c1 = np.float32(below_a[x]), np.float32(below_b[x]), np.float32(below_c[x])
+            means[x] += a * (a0 + a1) + b * (b0 + b1) + c * (c0 + c1)
+            squares[x] += (
+                a * (a0 * a0 + a1 * a1) + b * (b0 * b0 + b1 * b1) + c * (c0 * c0 + c1 * c1)
+            )
 
-    `weights` goes from the centre outward, padded so that four pairs of taps share each pass.
-    """
-    centre = len(weights) - 1
-    middle = source[starts[centre] :]
+
+@_fast
+def _blur_across(line: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    margin = 3 * (len(weights) - 1)
+    centre, middle = line[margin:], weights[0]
     for x in range(len(out)):
-        out[x] = middle[x] * weights[0]
-    for k in range(1, len(weights), 4):
-        a0, a1 = source[starts[centre - k] :], source[starts[centre + k] :]
-        b0, b1 = source[starts[centre - k - 1] :], source[starts[centre + k + 1] :]
-        c0, c1 = source[starts[centre - k - 2] :], source[starts[centre + k + 2] :]
-        d0, d1 = source[starts[centre - k - 3] :], source[starts[centre + k + 3] :]
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        out[x] = middle * centre[x]
+    for k in range(1, len(weights), PAIRS_A_PASS):
+        a, b, c = weights[k], weights[k + 1], weights[k + 2]
+        left, right = line[margin - 3 * k - 6 :], line[margin + 3 * k :]
         for x in range(len(out)):
-            inner = a * (a0[x] + a1[x]) + b * (b0[x] + b1[x])
-            out[x] += inner + c * (c0[x] + c1[x]) + d * (d0[x] + d1[x])
+            near = a * (left[x + 6] + right[x]) + b * (left[x + 3] + right[x + 3])
+            out[x] += near + c * (left[x] + right[x + 6])
 
 
 @_fast
@@ -132,37 +183,20 @@ def stretch(
     gain_map: bool,
     out: np.ndarray,
 ) -> None:
-    """Local contrast of one tile of flat RGB rows, which is padded by the blur's radius.
+    """Local contrast of flat RGB rows that are padded all round by the blur's radius.
 
-    The lines blurred so far lie in a ring small enough for the processor's cache.
+    `weights` go from the centre outward. A row is finished while its sums are still in the cache.
     """
-    radius = len(weights) - 1
-    taps, width = 2 * radius + 1, out.shape[1]
-    low, high = bounds
-    line, squares = np.empty(padded.shape[1], np.float32), np.empty(padded.shape[1], np.float32)
-    pitch = 2 * width
-    ring, blurred = np.empty(taps * pitch, np.float32), np.empty(pitch, np.float32)
-    across, down = np.empty(taps, np.int64), np.empty(taps, np.int64)
-    for k in range(taps):
-        across[k] = 3 * k
-    for y in range(padded.shape[0]):
-        values = padded[y]
-        for x in range(len(line)):
-            line[x] = np.float32(values[x])
-            squares[x] = line[x] * line[x]
-        slot = y % taps * pitch
-        _weigh(line, across, weights, ring[slot : slot + width])
-        _weigh(squares, across, weights, ring[slot + width : slot + pitch])
-        if y < taps - 1:
-            continue
-        for k in range(taps):
-            down[k] = (y + 1 + k) % taps * pitch
-        _weigh(ring, down, weights, blurred)
-        centre, mean_square = padded[y - radius, 3 * radius :], blurred[width:]
-        result = out[y - taps + 1]
-        for x in range(width):
-            mean = blurred[x]
-            variance = max(mean_square[x] - mean * mean, _ZERO) + np.float32(1e-8)
+    radius, (low, high) = len(weights) - 1, bounds
+    down = np.empty((2, padded.shape[1]), np.float32)
+    means, squares = np.empty(out.shape[1], np.float32), np.empty(out.shape[1], np.float32)
+    for y in range(len(out)):
+        _blur_down(padded, y + radius, weights, down[0], down[1])
+        _blur_across(down[0], weights, means)
+        _blur_across(down[1], weights, squares)
+        centre, result = padded[y + radius, 3 * radius :], out[y]
+        for x in range(len(result)):
+            variance = max(squares[x] - means[x] * means[x], _ZERO) + np.float32(1e-8)
             gain = min(max(spread[x] / np.sqrt(variance), low), high)
-            stretched = mean + (np.float32(centre[x]) - mean) * gain
+            stretched = means[x] + (np.float32(centre[x]) - means[x]) * gain
             result[x] = _level(gain * _TOP / high if gain_map else stretched)

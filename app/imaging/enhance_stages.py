@@ -19,11 +19,10 @@ R = TypeVar("R")
 GRID = 17
 _THREADS_FROM_PIXELS = 200_000
 _BAND_PIXELS = 100_000
-_TILE_WIDTH, _TILE_HEIGHT = 256, 1024
 
 _POSITIONS = np.arange(256, dtype=np.float32) / 255 * (GRID - 1)
 _CELLS = np.minimum(_POSITIONS.astype(np.int64), GRID - 2)
-_SHARES = (_POSITIONS - _CELLS).astype(np.float32)
+_SHARES = np.stack([1 + _CELLS - _POSITIONS, _POSITIONS - _CELLS], axis=1).astype(np.float32)
 _OPPONENT_AXES = np.array([[1, -1, 0], [0.5, 0.5, -1]])
 
 
@@ -37,9 +36,7 @@ class Statistics:
 
 
 def measure(rgb: np.ndarray) -> Statistics:
-    rows = rgb.reshape(len(rgb), -1)
-    sums = np.sum(_each(rgb, lambda band: kernels.colour_sums(rows[band]), _bands(rgb)), axis=0)
-    moments = sums / (rgb.size // 3)
+    moments = kernels.colour_sums(rgb.ravel()) / (rgb.size // 3)
     mean = moments[:3]
     covariance = moments[[[3, 6, 7], [6, 4, 8], [7, 8, 5]]] - np.outer(mean, mean)
     opponent_variance = max(((_OPPONENT_AXES @ covariance) * _OPPONENT_AXES).sum(), 0)
@@ -76,33 +73,27 @@ def cap_colorfulness(rgb: np.ndarray, cap: float, colorfulness: float) -> np.nda
     if colorfulness <= cap:
         return rgb
     share = np.float32(cap / colorfulness)
-    return _by_bands(rgb, lambda band, out: kernels.desaturate(band, share, out))
+    return _by_bands(rgb, lambda band, out: kernels.desaturate(band.ravel(), share, out.ravel()))
 
 
 def stretch_contrast(
     rgb: np.ndarray, preset: Preset, spread: np.ndarray, gain_map: bool = False
 ) -> np.ndarray:
     """With `gain_map`, it gives each channel's gain instead, 255 being the upper bound."""
-    height, width = rgb.shape[:2]
     weights = _gaussian(preset.contrast_sigma)
     radius = len(weights) - 1
     padded = cv2.copyMakeBorder(rgb, radius, radius, radius, radius, cv2.BORDER_REFLECT_101)
-    spreads = np.tile(spread, _TILE_WIDTH)
+    padded = padded.reshape(len(padded), -1)
+    spreads = np.tile(spread, rgb.shape[1])
     low, high = preset.contrast_gain
     bounds = np.float32(low), np.float32(max(high, 1e-9))
     out = np.empty_like(rgb)
+    rows = out.reshape(len(out), -1)
 
-    def stretch(corner: tuple[int, int]) -> None:
-        y, x = corner
-        target = out[y : y + _TILE_HEIGHT, x : x + _TILE_WIDTH]
-        rows, columns = target.shape[:2]
-        tile = np.ascontiguousarray(padded[y : y + rows + 2 * radius, x : x + columns + 2 * radius])
-        result = np.empty((rows, columns * 3), np.uint8)
-        kernels.stretch(tile.reshape(len(tile), -1), weights, spreads, bounds, gain_map, result)
-        target[:] = result.reshape(target.shape)
+    def stretch(band: slice) -> None:
+        kernels.stretch(padded[band.start :], weights, spreads, bounds, gain_map, rows[band])
 
-    corners = [(y, x) for y in range(0, height, _TILE_HEIGHT) for x in range(0, width, _TILE_WIDTH)]
-    _each(rgb, stretch, corners)
+    _each(rgb, stretch, _bands(rgb))
     return out
 
 
@@ -140,19 +131,13 @@ def _levels(values: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=4)
 def _saturation_table(bounds: tuple[float, float], seed: int) -> np.ndarray:
-    """The seeded LUT, laid out for `kernels.look_up`."""
-    nodes = np.indices((GRID,) * 3, dtype=np.float32) * np.float32(255 / (GRID - 1))
-    value = nodes.max(axis=0)
-    chroma = value - nodes.min(axis=0)
-    draws = np.random.default_rng(seed).random(value.shape, dtype=np.float32)
-    wanted = 1 + bounds[0] + (bounds[1] - bounds[0]) * draws
-    fully_saturated = value / np.maximum(chroma, 1e-6)
-    lut = np.moveaxis(value - (value - nodes) * np.minimum(wanted, fully_saturated), 0, -1)
-    along_red, along_green = np.diff(lut, axis=0), np.diff(lut, axis=1)
-    terms = lut[:-1, :-1], along_green[:-1], along_red[:, :-1], np.diff(along_red, axis=1)
-    by_blue_node = np.stack(terms, axis=-1).reshape(-1, GRID, 12)
-    blue_weights = np.maximum(1 - np.abs(_POSITIONS[:, None] - np.arange(GRID, dtype="f4")), 0)
-    return (blue_weights @ by_blue_node).ravel()
+    """Every node's saturation changed by its own seeded share; red varies slowest."""
+    nodes = np.indices((GRID,) * 3).reshape(3, 1, -1).transpose(1, 2, 0) / (GRID - 1)
+    hue, saturation, value = cv2.split(cv2.cvtColor(nodes.astype(np.float32), cv2.COLOR_RGB2HSV))
+    low, high = bounds
+    saturation *= 1 + low + (high - low) * np.random.default_rng(seed).random(hue.shape, np.float32)
+    lut = cv2.cvtColor(cv2.merge([hue, saturation.clip(0, 1), value]), cv2.COLOR_HSV2RGB)
+    return cv2.cvtColor(lut, cv2.COLOR_RGB2RGBA).ravel()
 
 
 @lru_cache(maxsize=8)
@@ -160,7 +145,7 @@ def _gaussian(sigma: float) -> np.ndarray:
     """Weights from the centre outward, as far as OpenCV's reach, padded for `kernels.stretch`."""
     radius = round(sigma * 8 + 1) // 2
     weights = cv2.getGaussianKernel(2 * radius + 1, sigma, cv2.CV_32F).ravel()[radius:]
-    return np.pad(weights, (0, -radius % 4))
+    return np.pad(weights, (0, -radius % kernels.PAIRS_A_PASS))
 
 
 def _bands(rgb: np.ndarray) -> list[slice]:
@@ -170,7 +155,8 @@ def _bands(rgb: np.ndarray) -> list[slice]:
 
 def _by_bands(rgb: np.ndarray, kernel: Callable[[np.ndarray, np.ndarray], None]) -> np.ndarray:
     out = np.empty_like(rgb)
-    _each(rgb, lambda band: kernel(rgb[band].ravel(), out[band].ravel()), _bands(rgb))
+    rows, results = rgb.reshape(len(rgb), -1), out.reshape(len(rgb), -1)
+    _each(rgb, lambda band: kernel(rows[band], results[band]), _bands(rgb))
     return out
 
 

@@ -123,9 +123,9 @@ def _require(holds: bool, key: str, expected: str) -> None:
 
 def _number(key: str, value: Any) -> float:
     low, high = LIMITS[key]
-    fits = isinstance(value, Real) and not isinstance(value, bool)
-    expected = _("a number from {low} to {high}").format(low=low, high=high)
-    _require(fits and low <= value <= high, key, expected)
+    is_number = isinstance(value, float | int | Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
+        _require(False, key, _("a number from {low} to {high}").format(low=low, high=high))
     if key in _WHOLE_NUMBERS:
         _require(value == int(value), key, _("a whole number"))
         return int(value)
@@ -138,3 +138,6 @@ def _pair(key: str, value: Any) -> tuple[float, float]:
     low, high = (_number(key, bound) for bound in value)
     _require(low <= high, key, expected)
     return low, high
+
+
+PAPER = Preset(name="Paper")
