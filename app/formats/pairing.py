@@ -52,7 +52,7 @@ class LabelLookup:
         self._survey = survey
         self._photos = photos
         self._problems = problems
-        self._own_classes = own_classes or None
+        self.names_by_position = own_classes or None
         self._keys: dict[Path, dict[str, str]] = {}
         self._class_lists: dict[Path, Sequence[str | None] | None] = {}
 
@@ -123,7 +123,7 @@ class LabelLookup:
         is_yolo = file.suffix.lower() == ".txt"
         if is_yolo and class_list_names([file.name]):
             return None
-        content = read_labels(file, listed or self._own_classes)
+        content = read_labels(file, listed or self.names_by_position)
         if content is None or len(content.photos) != 1:
             return None
         if is_yolo and not listed and content.photos[0].pieces:

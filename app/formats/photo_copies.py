@@ -1,7 +1,8 @@
 """The photos and crops that an export writes."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,9 @@ from ..imaging.photos import PhotoFile, write_photo
 from .layout import name_key
 
 _WIDELY_READ = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
-CUT_OUT_SIZE = 224
 
 
-def distinct_names(paths: Sequence[Path]) -> list[str]:
+def distinct_names(paths: Sequence[Path], *, keep_suffixes: bool = False) -> list[str]:
     """Each photo's own name, with its folder's put before it where a stem is taken."""
     own = [safe_name(path.stem) for path in paths]
     reserved = {name_key(stem) for stem in own}
@@ -30,7 +30,8 @@ def distinct_names(paths: Sequence[Path]) -> list[str]:
                 number += 1
                 stem = f"{base}-{number}"
         taken.add(name_key(stem))
-        names.append(stem + (path.suffix if path.suffix.lower() in _WIDELY_READ else ".jpg"))
+        kept = keep_suffixes or path.suffix.lower() in _WIDELY_READ
+        names.append(stem + (path.suffix if kept else ".jpg"))
     return names
 
 
@@ -49,6 +50,19 @@ def write_copy(photo: PhotoFile, target: Path) -> None:
         write_photo(target, photo.decode(), quality=98)
 
 
-def plain_crops(rgb: np.ndarray, pieces: Sequence[Piece]) -> Iterator[np.ndarray]:
-    for x0, y0, x1, y1 in (piece.box for piece in pieces):
-        yield rgb[int(y0) : int(np.ceil(y1)), int(x0) : int(np.ceil(x1))]
+def write_crops(
+    photo: PhotoFile, pieces: Sequence[Piece], targets: Sequence[Path], *, cut_out: bool
+) -> None:
+    """Each piece's box as photographed, or the goji paper's 224-pixel piece on black."""
+    if not pieces:
+        return
+    crops: Iterable[np.ndarray]
+    if cut_out:
+        from ..imaging.crops import CropSpec, crops_from_file
+
+        crops = crops_from_file(photo, pieces, CropSpec.cut_out())
+    else:
+        rgb, boxes = photo.decode(), (piece.box for piece in pieces)
+        crops = (rgb[int(y0) : ceil(y1), int(x0) : ceil(x1)] for x0, y0, x1, y1 in boxes)
+    for crop, target in zip(crops, targets, strict=True):
+        write_photo(target, crop)

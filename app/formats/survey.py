@@ -32,7 +32,9 @@ class PhotoFolder:
 class Survey:
     """The photos and projects that `paths` name, and every folder that may hold their labels."""
 
-    def __init__(self, paths: Sequence[Path], labels: Path | None, problems: list[Problem]) -> None:
+    def __init__(
+        self, paths: Sequence[Path], labels: Path | None, own_project: Path, problems: list[Problem]
+    ) -> None:
         self.photo_folders: list[PhotoFolder] = []
         self.projects: list[Path] = []
         self.roots: list[Path] = []
@@ -41,6 +43,7 @@ class Survey:
         self.named: dict[Path, list[str]] = {}
         """The same for `labels`, whose files come first."""
         self.labels = labels
+        self._own_project = own_project
         self._problems = problems
         self._listings: dict[Path, list[str]] = {}
         files: dict[Path, list[str]] = {}
@@ -54,6 +57,8 @@ class Survey:
             self._add_surroundings(folder)
         if labels:
             self._add_labels(labels)
+        elif not self.photo_folders and (places := [*self.roots, *files]):
+            self.labels, self.named, self.found = places[0], self.found, {}
 
     def __len__(self) -> int:
         return sum(len(folder.unsorted) for folder in self.photo_folders)
@@ -76,7 +81,7 @@ class Survey:
     def _add(self, path: Path, files: dict[Path, list[str]]) -> None:
         if path.name in (PROJECT_FILE, "data.yaml") and path.is_file():
             path = path.parent
-        if (path / PROJECT_FILE).is_file():
+        if (path / PROJECT_FILE).is_file() and path != self._own_project:
             self.projects.append(path)
         elif path.is_dir():
             self.roots.append(path)
@@ -91,7 +96,7 @@ class Survey:
     def _add_tree(self, root: Path) -> None:
         inner_projects: list[Path] = []
         for folder, names in walk(root, self._problems):
-            if PROJECT_FILE in names:
+            if PROJECT_FILE in names and folder != root:
                 inner_projects.append(folder)
             if folder in self.found or any(map(folder.is_relative_to, inner_projects)):
                 continue
@@ -116,7 +121,10 @@ class Survey:
     def _add_labels(self, path: Path) -> None:
         if path.is_file() and class_lists.class_list_names([path.name]):
             path = self.labels = path.parent
-        if path.is_dir():
+        if (path / PROJECT_FILE).is_file() or path.name == PROJECT_FILE:
+            self.labels = None
+            self._add(path, {})
+        elif path.is_dir():
             self.named = dict(walk(path, self._problems))
         elif path.exists():
             self.named = {path.parent: [path.name]}

@@ -1,0 +1,151 @@
+"""Writing a project's labels out as a dataset that other tools read."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..core.errors import Problem, TrayLabError, noting
+from ..core.files import safe_name
+from ..core.i18n import _
+from ..core.photos import Photo, PhotoState, Split
+from ..core.pieces import Piece
+from ..core.progress import Progress, part, silent, track
+from ..formats import coco, voc, yolo
+from ..formats.export_folder import publish, staging
+from ..formats.labels import LabelledPhoto
+from ..formats.layout import name_key
+from ..formats.photo_copies import distinct_names, write_copy, write_crops
+from ..imaging.photos import PhotoFile
+from .colleagues import require_whole
+from .importing import cut_group_warning
+from .project import Project
+from .schema.labels import pieces
+from .splits import DEFAULT_RATIO, assign_splits
+
+Format = Literal["voc", "yolo", "coco", "crops", "cut-outs"]
+_WRITERS = {"voc": voc, "yolo": yolo, "coco": coco}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: Format
+    split: bool | None = None
+    """None splits only when every photo has a split already, as after importing one."""
+    ratio: tuple[float, float, float] = DEFAULT_RATIO
+    """Train, validation and test shares for the photos that have no split yet."""
+    unfinished: bool = False
+    """Also photos in progress, with the pieces that are confirmed and classed so far."""
+
+
+@dataclass
+class ExportResult:
+    folder: Path
+    photos: int = 0
+    pieces: int = 0
+    left_out: int = 0
+    """Unfinished photos."""
+    splits: Counter[str] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def exportable(project: Project, listed: Sequence[Photo], unfinished: bool) -> list[Photo]:
+    """An unfinished photo with no labelled piece is never among them: it would pass for empty."""
+    begun: Collection[int] = ()
+    if unfinished:
+        labelled = pieces.c.confirmed, pieces.c.class_id.is_not(None)
+        query = pieces.select().with_only_columns(pieces.c.photo_id).where(*labelled).distinct()
+        with project.reading() as connection:
+            begun = set(connection.scalars(query))
+    return [photo for photo in listed if photo.state == PhotoState.DONE or photo.id in begun]
+
+
+def export_dataset(
+    project: Project, out: Path, options: ExportOptions, progress: Progress = silent
+) -> ExportResult:
+    listed = project.photos()
+    chosen = exportable(project, listed, options.unfinished)
+    if not chosen:
+        reason = _("No photo is done, so there is nothing to export. Finish labelling one first.")
+        raise TrayLabError(reason, project.folder)
+    result = ExportResult(out, left_out=len(listed) - len(chosen))
+    splitting = all(photo.split for photo in chosen) if options.split is None else options.split
+    splits: dict[int, Split] = assign_splits(project, options.ratio) if splitting else {}
+    with staging(out) as stage:
+        dataset = _Dataset(stage, options.format, [one.name for one in project.classes()])
+        names = distinct_names([photo.path for photo in chosen])
+        for photo, name in zip(track(chosen, part(progress, 0, 0.9)), names, strict=True):
+            if file := _opened(photo, result.problems):
+                own = [piece for piece in project.pieces(photo.id) if piece.labelled]
+                dataset.add(file, name, own, split := splits.get(photo.id))
+                result.photos += 1
+                result.pieces += len(own)
+                result.splits.update([split] if split else [])
+        if result.photos:
+            dataset.finish(part(progress, 0.9, 1))
+            result.folder = publish(stage, out, options.format, {p.path for p in listed})
+    if result.folder != out:
+        result.notes.append(_("Other files were in the way, so it has a folder of its own."))
+    result.notes += cut_group_warning(project) if splits else []
+    return result
+
+
+def _opened(photo: Photo, problems: list[Problem]) -> PhotoFile | None:
+    with noting(problems, photo.path):
+        require_whole(photo)
+        return PhotoFile(photo.path)
+    return None
+
+
+class _Dataset:
+    def __init__(self, folder: Path, kind: Format, classes: list[str]) -> None:
+        self._folder = folder
+        self._kind = kind
+        self._classes = classes
+        self._class_folders = _class_folders(classes)
+        self._photos: list[LabelledPhoto] = []
+
+    def add(self, file: PhotoFile, name: str, own: list[Piece], split: str | None) -> None:
+        if writer := _WRITERS.get(self._kind):
+            write_copy(file, self._folder / writer.photo_folder(split) / name)
+            self._photos.append(LabelledPhoto(name, file.width, file.height, own, split))
+        else:
+            base, stem = self._folder / (split or ""), Path(name).stem
+            targets = [
+                base / self._class_folders[piece.class_name or ""] / f"{stem}_{number}.png"
+                for number, piece in enumerate(own, 1)
+            ]
+            write_crops(file, own, targets, cut_out=self._kind == "cut-outs")
+
+    def finish(self, progress: Progress) -> None:
+        if writer := _WRITERS.get(self._kind):
+            for done, (name, text) in enumerate(writer.files(self._photos, self._classes)):
+                progress(min(done, len(self._photos)), len(self._photos))
+                (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._folder / name).write_bytes(text.encode())
+
+
+def _class_folders(classes: Sequence[str]) -> dict[str, str]:
+    """Distinct even where the disk ignores case, or two names lose their difference."""
+    folders: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in sorted(classes, key=lambda name: safe_name(name) != name):
+        folder, number = safe_name(name), 1
+        while name_key(folder) in taken:
+            number += 1
+            folder = f"{safe_name(name)}-{number}"
+        taken.add(name_key(folder))
+        folders[name] = folder
+    return folders
+
+
+def summary(result: ExportResult) -> str:
+    lines = [_("Exported {photos} photos and {pieces} pieces to {folder}.").format(**vars(result))]
+    if result.splits:
+        counts = {split: result.splits[split] for split in ("train", "val", "test")}
+        lines.append(_("Train {train}, validation {val}, test {test}.").format(**counts))
+    if result.left_out:
+        lines.append(_("Unfinished photos left out: {count}.").format(count=result.left_out))
+    return " ".join(lines)

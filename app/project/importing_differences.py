@@ -1,0 +1,106 @@
+"""Where incoming labels differ from a project's own, nothing changes until someone chooses."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from ..core.boxes import match
+from ..core.i18n import _
+from ..core.photos import Photo, PhotoState
+from ..core.pieces import Piece, boxes_of
+from .edit import Edit
+from .importing_arrivals import Labelling
+from .project import Project
+from .schema.base import among
+from .schema.imports import seen_labels
+from .schema.labels import photos, pieces
+
+
+@dataclass(frozen=True)
+class Difference:
+    photo: Photo
+    theirs: Labelling
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Indices into two versions of a photo's pieces."""
+
+    same: dict[int, int]
+    reclassed: dict[int, int]
+    moved: dict[int, int]
+    only_mine: list[int]
+    only_theirs: list[int]
+
+    @property
+    def agrees(self) -> bool:
+        return not (self.reclassed or self.moved or self.only_mine or self.only_theirs)
+
+
+def compare(mine: Sequence[Piece], theirs: Sequence[Piece]) -> Comparison:
+    pairs = _twins(mine, theirs)
+    left = [i for i in range(len(mine)) if i not in pairs]
+    right = sorted(set(range(len(theirs))) - set(pairs.values()))
+    near = match(boxes_of(mine)[left], boxes_of(theirs)[right], 0.3)
+    pairs |= {left[i]: right[j] for i, j in near.items()}
+    same, reclassed, moved = {}, {}, {}
+    for i, j in pairs.items():
+        if mine[i].class_name != theirs[j].class_name or theirs[j].difficult > mine[i].difficult:
+            reclassed[i] = j
+        # labelImg drops the fractions of a pixel from every box that it saves.
+        elif max(abs(a - b) for a, b in zip(mine[i].box, theirs[j].box, strict=True)) >= 1:
+            moved[i] = j
+        else:
+            same[i] = j
+    only_theirs = sorted(set(right) - set(pairs.values()))
+    return Comparison(same, reclassed, moved, [i for i in left if i not in pairs], only_theirs)
+
+
+def _twins(mine: Sequence[Piece], theirs: Sequence[Piece]) -> dict[int, int]:
+    """Exact copies pair first, so two boxes that lie on one another are not crossed."""
+    waiting: dict[object, list[int]] = {}
+    for j, piece in enumerate(theirs):
+        waiting.setdefault((piece.box, piece.class_name), []).append(j)
+    keys = enumerate((piece.box, piece.class_name) for piece in mine)
+    return {i: waiting[key].pop(0) for i, key in keys if waiting.get(key)}
+
+
+def confirmed_only(listed: Sequence[Piece]) -> list[Piece]:
+    return [piece for piece in listed if piece.confirmed]
+
+
+def seen_signatures(connection: sa.Connection, photo_ids: Collection[int]) -> set[tuple[int, str]]:
+    query = sa.select(seen_labels.c.photo_id, seen_labels.c.signature)
+    found = connection.execute(query.where(among(seen_labels.c.photo_id, photo_ids)))
+    return {(photo_id, signature) for photo_id, signature in found}
+
+
+def seen_row(photo_id: int, labelling: Labelling) -> dict[str, object]:
+    return {"photo_id": photo_id, "source": labelling.source.name, "signature": labelling.signature}
+
+
+def remember(edit: Edit, photo_id: int, labelling: Labelling) -> None:
+    """Only the latest version from each source, so that going back to an older one is noticed."""
+    own = seen_labels.c.photo_id == photo_id, seen_labels.c.source == labelling.source.name
+    edit.delete(seen_labels, edit.connection.scalars(sa.select(seen_labels.c.id).where(*own)).all())
+    edit.insert(seen_labels, [seen_row(photo_id, labelling)])
+
+
+def take(edit: Edit, photo_id: int, labelling: Labelling) -> None:
+    edit.delete(pieces, edit.piece_ids(pieces.c.photo_id == photo_id))
+    edit.add_pieces(photo_id, labelling.pieces)
+    state = PhotoState.DONE if labelling.done else PhotoState.NEW
+    edit.assign(photos, [photo_id], state=state, doubtful=labelling.doubtful)
+    remember(edit, photo_id, labelling)
+
+
+def settle(project: Project, taken: Sequence[Difference], kept: Sequence[Difference]) -> None:
+    """Take their labels on some photos and keep ours on others, as one undo step."""
+    with project.edit(_("Choose between labels")) as edit:
+        ids = among(photos.c.id, (difference.photo.id for difference in (*taken, *kept)))
+        present = set(edit.connection.scalars(sa.select(photos.c.id).where(ids)))
+        for action, differences in ((take, taken), (remember, kept)):
+            for difference in differences:
+                if difference.photo.id in present:
+                    action(edit, difference.photo.id, difference.theirs)
