@@ -17,6 +17,10 @@ def home() -> Path:
     return Path(os.environ.get("TRAYLAB_HOME") or platformdirs.user_data_dir("TrayLab", False))
 
 
+def log_file() -> Path:
+    return home() / "traylab.log"
+
+
 def projects_folder() -> Path:
     if os.environ.get("TRAYLAB_HOME"):
         return home() / "projects"

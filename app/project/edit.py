@@ -27,7 +27,7 @@ class Edit(Journal):
     @cached_property
     def class_ids(self) -> dict[str, int]:
         rows = self.connection.execute(sa.select(classes.c.name, classes.c.id))
-        return {name: id for name, id in rows}
+        return {row.name: row.id for row in rows}
 
     def class_id(self, name: str) -> int:
         """The class of that name, which is added at the end of the list if it is new."""

@@ -15,7 +15,7 @@ from ..core.errors import TrayLabError
 from ..core.i18n import _
 from ..core.photos import Photo
 from ..core.pieces import Piece
-from ..sources.folder import PROJECT_FILE
+from ..sources.folder import PROJECT_FILE, is_project
 from . import rows
 from .database import Database, create_tables
 from .edit import Edit, tidy_name
@@ -194,7 +194,3 @@ class Project:
 
 class _AlreadyThere(TrayLabError):
     pass
-
-
-def is_project(folder: Path) -> bool:
-    return (folder / PROJECT_FILE).is_file()

@@ -17,6 +17,10 @@ _PROJECT_OWN = {"cache", "models", "reports"}
 _DIGITS = re.compile(r"\d+")
 
 
+def is_project(folder: Path) -> bool:
+    return (folder / PROJECT_FILE).is_file()
+
+
 def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER
 

@@ -1,0 +1,80 @@
+"""Starting the window's process."""
+
+import gc
+import logging
+import sys
+import threading
+from contextlib import suppress
+from importlib import import_module
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+if sys.platform == "win32":
+    import onnxruntime  # noqa: F401  Its DLLs are reported not to load after Qt's.
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from ..core.shipped import shipped
+from ..core.user import log_file
+from .theme import apply_theme, icon
+from .window import MainWindow
+
+_NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows")
+
+
+def run(path: Path | None) -> int:
+    application = QApplication(["TrayLab"])
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(shipped("resources", "icon.svg"))))
+    apply_theme()
+    application.styleHints().colorSchemeChanged.connect(apply_theme)
+    _share_the_interpreter(application)
+    window = MainWindow()
+    _log_errors(window)
+    window.show()
+    QTimer.singleShot(30, window, lambda: _load_the_rest(window, path))
+    return application.exec()
+
+
+def _share_the_interpreter(application: QApplication) -> None:
+    # A paint takes the interpreter back from a worker hundreds of times, 5 ms each by default.
+    sys.setswitchinterval(0.0002)
+    # Qt objects must die on the window's thread, so only that thread collects.
+    gc.disable()
+    timer = QTimer(application, interval=200)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > 2000:
+        gc.collect(2 if old > 50 else 1 if middle > 5 else 0)
+
+
+def _log_errors(window: MainWindow) -> None:
+    with suppress(OSError):  # no log is better than no window
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_file(), "a", 1 << 20, 1, "utf-8", delay=True)
+        logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
+    sys.excepthook = lambda kind, error, trace: window.bench.show_error(error)
+
+
+def _load_the_rest(window: MainWindow, path: Path | None) -> None:
+    """Import what a project needs while the user is still choosing one."""
+
+    def loaded() -> None:
+        icon("folder")  # reads the icon fonts
+        gc.freeze()  # modules live for good, and walking them would pause the window
+        if path:
+            with window.bench.guarded():
+                window.opener.open_paths([path])
+
+    def load() -> None:
+        for name in _NEEDED_SOON:
+            import_module(name, __package__)
+        window.bench.jobs.relay.post(loaded)
+
+    threading.Thread(target=load, name="imports").start()

@@ -1,0 +1,91 @@
+"""Making, opening and reopening projects from the window."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from ..core.files import safe_name, unused_path
+from ..core.i18n import _
+from ..core.user import preference, projects_folder, set_preference
+from ..sources.folder import PROJECT_FILE, is_project
+from .workbench import Workbench
+
+RECENT_KEPT = 8
+
+
+def recent_projects() -> list[Path]:
+    return [folder for folder in map(Path, preference("recent", [])) if is_project(folder)]
+
+
+def remember(folder: Path) -> None:
+    recent = dict.fromkeys([str(folder), *preference("recent", [])])
+    set_preference("recent", list(recent)[:RECENT_KEPT])
+
+
+class Opener:
+    """The database and the image libraries load on first use, which keeps the start quick."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+
+    def new_project(self) -> None:
+        from .project_dialogs import NewProjectDialog
+
+        NewProjectDialog(self._bench).open()
+
+    def choose_project(self) -> None:
+        if folder := self.ask_folder(_("Open a project"), projects_folder()):
+            self.open_project(folder)
+
+    def choose_folder(self) -> None:
+        if folder := self.ask_folder(_("Open a folder of photos"), Path.home()):
+            with self._bench.guarded():
+                self.open_paths([folder])
+
+    def open_project(self, folder: Path) -> None:
+        from ..project.project import Project
+
+        with self._bench.guarded():
+            self._bench.set_project(Project.open(folder))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Open a project, or add photos. With no project open, their folder gets its own."""
+        from .exchange.flows import import_photos
+
+        first = paths[0].resolve()
+        if not self._bench.has_project:
+            if first.name == PROJECT_FILE or is_project(first):
+                self.open_project(first)
+                return
+            self._open_project_of(first if first.is_dir() else first.parent)
+        import_photos(self._bench, [path.resolve() for path in paths])
+
+    def open_sample(self) -> None:
+        folder = projects_folder() / _("Sample star anise")
+        if is_project(folder):
+            self.open_project(folder)
+        elif not self._bench.jobs.running:
+            from ..runs.sample import write_sample
+
+            self._bench.jobs.start(
+                _("Rendering the sample project"),
+                lambda progress: write_sample(unused_path(folder), progress),
+                self.open_project,
+            )
+
+    def ask_folder(self, title: str, start: Path) -> Path | None:
+        chosen = QFileDialog.getExistingDirectory(self._bench.window, title, str(start))
+        return Path(chosen) if chosen else None
+
+    def _open_project_of(self, photos: Path) -> None:
+        from ..project.project import Project
+
+        known = preference("folder_projects", {})
+        if str(photos) in known and is_project(Path(known[str(photos)])):
+            self._bench.set_project(Project.open(known[str(photos)]))
+            return
+        project = Project.create(unused_path(projects_folder() / safe_name(photos.name)))
+        set_preference("folder_projects", known | {str(photos): str(project.folder)})
+        self._bench.set_project(project)
+        self._bench.notify(_("Your labels are kept in {folder}.").format(folder=project.folder))

@@ -1,0 +1,1 @@
+"""The source panel: the project's photos, and the camera."""

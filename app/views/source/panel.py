@@ -1,0 +1,47 @@
+"""The panel beside the workspaces."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from ...core.i18n import _
+from ..widgets.basics import column
+from ..workbench import Workbench
+from .photos_tab import PhotosTab
+
+if TYPE_CHECKING:
+    from ..camera.panel import CameraPanel
+
+
+class SourcePanel(QTabWidget):
+    photo_clicked = Signal()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(documentMode=True)
+        self._bench = bench
+        self.photos_tab = PhotosTab(bench)
+        self.camera: CameraPanel | None = None
+        self._camera_page = QWidget()
+        self.addTab(self.photos_tab, _("Photos"))
+        self.addTab(self._camera_page, _("Camera"))
+        self.photos_tab.photos.clicked.connect(self.photo_clicked)
+        self.photos_tab.search.returnPressed.connect(self.photo_clicked)
+        self.currentChanged.connect(self._make_camera)
+        bench.capture_requested.connect(self._offer_camera)
+
+    def shutdown(self) -> None:
+        if self.camera:
+            self.camera.shutdown()
+
+    def _offer_camera(self) -> None:
+        if self.camera is None:
+            self.setCurrentWidget(self._camera_page)
+            self._bench.notify(_("Choose a camera first, then capture."))
+
+    def _make_camera(self) -> None:
+        if self.camera is None:
+            from ..camera.panel import CameraPanel
+
+            self.camera = CameraPanel(self._bench)
+            self._camera_page.setLayout(column(self.camera))

@@ -1,0 +1,148 @@
+"""The Photos tab: search, filters and the list."""
+
+from bisect import bisect_left
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from ...core.i18n import _
+from ...core.photos import PhotoState, Split
+from ...project.journal import Change
+from ...project.listing import PhotoFilter, photo_ids, state_counts
+from ...project.photo_edits import remove_photos
+from ...project.splits import set_split
+from ..commands import Command, CommandAction
+from ..widgets.basics import column, row, swatch, text_label
+from ..workbench import Workbench
+from .photo_list import STATE_TITLES, PhotoList
+
+
+class PhotosTab(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench = bench
+        self._lister = bench.jobs.latest()
+        self._stale = False
+        self._place = 0
+        self.search = QLineEdit(placeholderText=_("Search by name"), clearButtonEnabled=True)
+        self.state = QComboBox()
+        self.state.addItem(_("Any state"))
+        for state, title in STATE_TITLES.items():
+            self.state.addItem(title, state)
+        self.piece_class = QComboBox()
+        self.piece_class.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.photos = PhotoList(bench)
+        self.tally = text_label(wrap=True, muted=True)
+        filters = row(self.state, self.piece_class)
+        filters.setStretch(1, 1)
+        self.setLayout(column(self.search, filters, self.photos, self.tally, margin=4))
+        self.photos.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.command_actions = [CommandAction(c, bench, self.photos) for c in self._commands()]
+        self._list_classes()
+        self._connect()
+        self._relist()
+
+    def _connect(self) -> None:
+        self.search.textChanged.connect(self._relist)
+        self.state.currentIndexChanged.connect(self._relist)
+        self.piece_class.currentIndexChanged.connect(self._relist)
+        self.photos.selectionModel().currentChanged.connect(self._turn_to)
+        self.photos.selectionModel().selectionChanged.connect(self._share_selection)
+        self._bench.changed.connect(self._follow)
+        self._bench.photo_changed.connect(self._point_at_photo)
+
+    def _commands(self) -> list[Command]:
+        splits: dict[Split, str] = {
+            "train": _("Use selected photos for training"),
+            "val": _("Use selected photos for validation"),
+            "test": _("Keep selected photos for testing"),
+        }
+        command = partial(Command, menu="edit", enabled=lambda: bool(self.photos.selected_ids()))
+        return [
+            command(_("Remove selected photos from the project"), self._remove, separated=True),
+            *(command(title, partial(self._set_split, split)) for split, title in splits.items()),
+        ]
+
+    def _remove(self) -> None:
+        project, ids = self._bench.project, self.photos.selected_ids()
+        told = _("Photos removed: {count}. Their files are untouched, and Undo brings them back.")
+        self._bench.jobs.start(
+            _("Removing photos"),
+            lambda progress: remove_photos(project, ids),
+            lambda _result: self._bench.notify(told.format(count=len(ids))),
+        )
+
+    def _set_split(self, split: Split) -> None:
+        project, ids = self._bench.project, self.photos.selected_ids()
+        self._bench.jobs.start(
+            _("Setting the split"),
+            lambda progress: set_split(project, ids, split),
+            lambda _result: self._bench.notify(_("The photos moved, with their whole groups.")),
+        )
+
+    def _filter(self) -> PhotoFilter:
+        state = self.state.currentData()
+        return PhotoFilter(
+            self.search.text().strip(), state and PhotoState(state), self.piece_class.currentData()
+        )
+
+    def _relist(self) -> None:
+        project, wanted = self._bench.project, self._filter()
+        self._stale = False
+        self._lister.submit(lambda: (photo_ids(project, wanted), state_counts(project)), self._show)
+
+    def _show(self, found: tuple[list[int], dict[PhotoState, int]]) -> None:
+        ids, counts = found
+        self._bench.listed_photo_ids = ids
+        self.photos.rows.set_ids(ids)
+        self.tally.setText(self._tally(len(ids), counts))
+        if self._bench.photo is None and ids:
+            self._bench.show_photo(ids[min(bisect_left(ids, self._place), len(ids) - 1)])
+        self._point_at_photo()
+        self._share_selection()
+        if self._stale:
+            self._relist()
+
+    def _tally(self, listed: int, counts: dict[PhotoState, int]) -> str:
+        total = sum(counts.values())
+        if not total:
+            return _("No photos yet. Drop a folder here, or press Ctrl+U.")
+        if self._filter() != PhotoFilter():
+            return _("{listed:,} of {total:,} photos match").format(listed=listed, total=total)
+        return _("{done:,} of {total:,} done").format(done=counts[PhotoState.DONE], total=total)
+
+    def _follow(self, change: Change) -> None:
+        if change.classes:
+            self._list_classes()
+        if self.photos.rows.forget(change.photo_ids):
+            self.photos.viewport().update()
+        if change.photo_ids:
+            # Waiting for the answer under way keeps a long import from discarding every one.
+            self._stale = True
+            if not self._lister.busy:
+                self._relist()
+
+    def _list_classes(self) -> None:
+        chosen = self.piece_class.currentData()
+        self.piece_class.blockSignals(True)
+        self.piece_class.clear()
+        self.piece_class.addItem(_("Any class"))
+        for piece_class in self._bench.classes:
+            self.piece_class.addItem(swatch(piece_class.colour), piece_class.name, piece_class.id)
+        self.piece_class.setCurrentIndex(max(self.piece_class.findData(chosen), 0))
+        self.piece_class.blockSignals(False)
+
+    def _turn_to(self, current: QModelIndex) -> None:
+        if current.isValid():
+            self._bench.show_photo(self.photos.rows.ids[current.row()])
+
+    def _point_at_photo(self) -> None:
+        if photo := self._bench.photo:
+            self._place = photo.id
+            self.photos.point_at(photo.id)
+
+    def _share_selection(self) -> None:
+        self._bench.selected_photo_ids = self.photos.selected_ids()

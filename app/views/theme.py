@@ -1,0 +1,51 @@
+"""Light and dark palettes, and icons that follow them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from ..core.user import preference
+
+PHOTO_GROUND = QColor("#777777")
+"""People judge colour here, so a photo sits on neutral grey in either theme."""
+
+_Role = QPalette.ColorRole
+# Each role's light colour, then its dark one.
+_COLOURS = {
+    (_Role.Window,): ("#f2f2f2", "#262626"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1b1b"),
+    (_Role.AlternateBase,): ("#f7f7f7", "#222222"),
+    (_Role.Button,): ("#fafafa", "#383838"),
+    (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1c1c1c", "#ebebeb"),
+    (_Role.PlaceholderText,): ("#666666", "#a3a3a3"),
+    (_Role.Highlight, _Role.Accent): ("#1565c0", "#2f76c9"),
+    (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
+    (_Role.Link,): ("#1565c0", "#7db4f5"),
+    (_Role.Light,): ("#ffffff", "#4a4a4a"),
+    (_Role.Mid, _Role.Midlight): ("#cfcfcf", "#454545"),
+    (_Role.Dark, _Role.Shadow): ("#9e9e9e", "#121212"),
+}
+
+
+def apply_theme() -> None:
+    """Follow the `theme` preference: `light`, `dark`, or else the system."""
+    system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = {"light": False, "dark": True}.get(preference("theme"), system_dark)
+    palette = QPalette()
+    for roles, pair in _COLOURS.items():
+        for role in roles:
+            palette.setColor(role, QColor(pair[dark]))
+    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#777" if dark else "#9a9a9a"))
+    QApplication.setPalette(palette)
+
+
+def is_dark() -> bool:
+    return QApplication.palette().window().color().lightness() < 128
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    """A Material Design icon. With no colour it is mid grey, which reads on both themes."""
+    import qtawesome
+
+    return qtawesome.icon(f"mdi6.{name}", color=colour or "#808080")

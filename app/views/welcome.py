@@ -1,0 +1,66 @@
+"""What the window shows before a project is open."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, QWidget
+
+from ..core.i18n import _
+from .opening import Opener, recent_projects
+from .widgets.basics import column, heading, row, text_label
+
+
+class Welcome(QWidget):
+    def __init__(self, opener: Opener) -> None:
+        super().__init__()
+        self._opener = opener
+        offers = {
+            "sample": (
+                _("Try the sample project"),
+                _("Rendered star anise trays and a model, ready to label and grade."),
+                opener.open_sample,
+            ),
+            "folder": (
+                _("Open a folder of photos"),
+                _("Or drop one here. Labels lying beside the photos come in with them."),
+                opener.choose_folder,
+            ),
+            "new": (
+                _("New project"),
+                _("Start from the classes for star anise, goji or jujubes, or from your own."),
+                opener.new_project,
+            ),
+            "open": (_("Open a project"), _("Go on where you left off."), opener.choose_project),
+        }
+        self.buttons = {name: QCommandLinkButton(*offer[:2]) for name, offer in offers.items()}
+        for name, choice in self.buttons.items():
+            choice.clicked.connect(offers[name][2])
+            choice.setFixedHeight(66)
+        self._recent_title = heading(_("Recent projects"))
+        self.recent = QListWidget(maximumHeight=150)
+        self.recent.itemClicked.connect(self._open_recent)
+        self.recent.itemActivated.connect(self._open_recent)
+        motto = _("From a photo of a tray to labels, a trained model and a lot grade.")
+        content = QWidget(minimumWidth=580)
+        content.setLayout(
+            column(
+                heading("TrayLab", 2.4),
+                text_label(motto, muted=True),
+                *self.buttons.values(),
+                self._recent_title,
+                self.recent,
+            )
+        )
+        self.setLayout(column(None, row(None, content, None), None, margin=12))
+
+    def refresh(self) -> None:
+        self.recent.clear()
+        for folder in recent_projects():
+            item = QListWidgetItem(f"{folder.name}  –  {folder.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(folder))
+        for widget in (self._recent_title, self.recent):
+            widget.setVisible(self.recent.count() > 0)
+
+    def _open_recent(self, item: QListWidgetItem) -> None:
+        if self.isVisible():  # one click may also count as activating
+            self._opener.open_project(Path(item.data(Qt.ItemDataRole.UserRole)))

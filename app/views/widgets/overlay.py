@@ -1,0 +1,100 @@
+"""Painting pieces over a photo."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...core.boxes import Box
+from ...core.classes import UNCLASSED_COLOUR
+from ...core.pieces import Piece, boxes_of
+
+CAPTION_FROM_PX = 64
+MOST_CAPTIONS = 150
+
+
+def as_rect(box: Box) -> QRectF:
+    return QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
+
+
+def thin_pen(colour: QColor | str, *, dashed: bool = False) -> QPen:
+    """One pixel wide and not antialiased: anything else costs several times as much."""
+    pen = QPen(QColor(colour), 0)
+    if dashed:
+        pen.setDashPattern([3, 3])
+    return pen
+
+
+class Overlay:
+    """Pieces sorted into one batch a pen, since a call for each box is ten times slower."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece] = (),
+        colours: Mapping[str, str] | None = None,
+        *,
+        dash_suggested: bool = False,
+    ) -> None:
+        self.pieces = pieces
+        self.boxes = boxes_of(pieces)
+        self._rects = np.empty(len(pieces), object)
+        self._rects[:] = [as_rect(piece.box) for piece in pieces]
+        known = colours or {}
+        looks = [
+            (known.get(p.class_name or "", UNCLASSED_COLOUR), dash_suggested and not p.confirmed)
+            for p in pieces
+        ]
+        number = {look: index for index, look in enumerate(dict.fromkeys(looks))}
+        self._pens = [thin_pen(colour, dashed=dashed) for colour, dashed in number]
+        self._pen_of = np.array([number[look] for look in looks], int)
+
+    def within(self, area: QRectF) -> np.ndarray:
+        """A mask of the pieces that reach into an area of the photo."""
+        x0, y0, x1, y1 = self.boxes.T
+        across = (x1 >= area.left()) & (x0 <= area.right())
+        return across & (y1 >= area.top()) & (y0 <= area.bottom())
+
+    def paint(self, painter: QPainter, area: QRectF, skip: Collection[int] = ()) -> None:
+        """`painter` works in photo pixels; `skip` holds indices."""
+        wanted = self.within(area)
+        wanted[list(skip)] = False
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for index, pen in enumerate(self._pens):
+            if rects := self._rects[wanted & (self._pen_of == index)].tolist():
+                painter.setPen(pen)
+                painter.drawRects(rects)
+
+    def paint_captions(
+        self, painter: QPainter, in_view: QRectF, area: QRectF, skip: Collection[int] = ()
+    ) -> None:
+        """Name the pieces, once few and large enough, so that colour is never the only cue."""
+        to_screen = painter.transform()
+        scale = to_screen.m11()
+        wanted = self.within(in_view)
+        if wanted.sum() > MOST_CAPTIONS:
+            return
+        wanted &= self.within(area.adjusted(0, 0, 0, 24 / scale))
+        wanted &= (self.boxes[:, 2] - self.boxes[:, 0]) * scale >= CAPTION_FROM_PX
+        wanted[list(skip)] = False
+        painter.save()
+        painter.resetTransform()
+        metrics = painter.fontMetrics()
+        for index in np.flatnonzero(wanted).tolist():
+            rect = to_screen.mapRect(self._rects[index])
+            text = metrics.elidedText(
+                caption(self.pieces[index]), Qt.TextElideMode.ElideRight, int(rect.width()) - 4
+            )
+            colour = self._pens[self._pen_of[index]].color()
+            size = metrics.horizontalAdvance(text) + 4, metrics.height()
+            painter.fillRect(QRectF(rect.left(), rect.top() - size[1], *size), colour)
+            painter.setPen(QColor("black" if colour.lightness() > 95 else "white"))
+            painter.drawText(rect.topLeft() + QPointF(2, -metrics.descent()), text)
+        painter.restore()
+
+
+def caption(piece: Piece) -> str:
+    if piece.class_name is None:
+        return "?"
+    sure = piece.confirmed or piece.score is None
+    return piece.class_name if sure else f"{piece.class_name} {piece.score:.0%}"

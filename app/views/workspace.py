@@ -1,0 +1,38 @@
+"""What the window expects of each workspace."""
+
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from .commands import Command, CommandAction
+from .workbench import Workbench
+
+
+class Workspace(QWidget):
+    """Made when first shown in a project, and destroyed when that project closes."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+
+    def commands(self) -> list[Command]:
+        """Asked once. Their keys work while the workspace shows."""
+        return []
+
+    @cached_property
+    def command_actions(self) -> list[CommandAction]:
+        return [CommandAction(command, self.bench, self) for command in self.commands()]
+
+    def activate(self) -> None:
+        """It has come to the front."""
+
+    def deactivate(self) -> None:
+        """Another workspace has."""
+
+    def shutdown(self) -> None:
+        """The project is closing: stop any thread or process not started through `bench.jobs`."""
+
+    def take_files(self, paths: list[Path]) -> bool:
+        """Files were dropped on the window. Return False to have them imported as photos."""
+        return False
