@@ -13,7 +13,7 @@ from .edit import Edit
 from .importing_arrivals import Labelling
 from .project import Project
 from .schema.base import among
-from .schema.imports import seen_labels
+from .schema.imports import imported_labels
 from .schema.labels import photos, pieces
 
 
@@ -71,8 +71,8 @@ def confirmed_only(listed: Sequence[Piece]) -> list[Piece]:
 
 
 def seen_signatures(connection: sa.Connection, photo_ids: Collection[int]) -> set[tuple[int, str]]:
-    query = sa.select(seen_labels.c.photo_id, seen_labels.c.signature)
-    found = connection.execute(query.where(among(seen_labels.c.photo_id, photo_ids)))
+    query = sa.select(imported_labels.c.photo_id, imported_labels.c.signature)
+    found = connection.execute(query.where(among(imported_labels.c.photo_id, photo_ids)))
     return {(photo_id, signature) for photo_id, signature in found}
 
 
@@ -82,9 +82,11 @@ def seen_row(photo_id: int, labelling: Labelling) -> dict[str, object]:
 
 def remember(edit: Edit, photo_id: int, labelling: Labelling) -> None:
     """Only the latest version from each source, so that going back to an older one is noticed."""
-    own = seen_labels.c.photo_id == photo_id, seen_labels.c.source == labelling.source.name
-    edit.delete(seen_labels, edit.connection.scalars(sa.select(seen_labels.c.id).where(*own)).all())
-    edit.insert(seen_labels, [seen_row(photo_id, labelling)])
+    own = imported_labels.c.photo_id == photo_id, imported_labels.c.source == labelling.source.name
+    edit.delete(
+        imported_labels, edit.connection.scalars(sa.select(imported_labels.c.id).where(*own)).all()
+    )
+    edit.insert(imported_labels, [seen_row(photo_id, labelling)])
 
 
 def take(edit: Edit, photo_id: int, labelling: Labelling) -> None:

@@ -20,7 +20,7 @@ from .importing_differences import (
 )
 from .project import Project
 from .schema.base import among
-from .schema.imports import seen_labels
+from .schema.imports import imported_labels
 from .schema.labels import photos, pieces
 
 # Keeps a transaction short enough that an edit in the window never waits noticeably.
@@ -79,7 +79,7 @@ class Store:
                     class_id = edit.class_id(piece.class_name) if piece.class_name else None
                     piece_rows.append(rows.piece_row(piece, class_id) | {"photo_id": photo_id})
         edit.insert(pieces, piece_rows)
-        edit.insert(seen_labels, seen)
+        edit.insert(imported_labels, seen)
         self._result.photos += len(ids)
         self._result.first_photo_id = self._result.first_photo_id or next(iter(ids), None)
 
