@@ -35,6 +35,7 @@ class Workbench(QObject):
     changed = Signal(object)
     """A `Change`: at once for the window's own edits, gathered for those of background jobs."""
     photo_changed = Signal()
+    photos_selected = Signal()
     photo_arrived = Signal(object)
     """The `Path` of a capture, or of a photo from the watched folder."""
     capture_requested = Signal()

@@ -56,11 +56,3 @@ settings = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("value", sa.JSON, nullable=False),
 )
-
-# Label files that were imported or declined before, so that opening a folder again asks nothing.
-seen_labels = sa.Table(
-    "seen_labels",
-    metadata,
-    sa.Column("photo_id", sa.ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True),
-    sa.Column("signature", sa.Text, primary_key=True),
-)

@@ -145,4 +145,6 @@ class PhotosTab(QWidget):
             self.photos.point_at(photo.id)
 
     def _share_selection(self) -> None:
-        self._bench.selected_photo_ids = self.photos.selected_ids()
+        if (ids := self.photos.selected_ids()) != self._bench.selected_photo_ids:
+            self._bench.selected_photo_ids = ids
+            self._bench.photos_selected.emit()
