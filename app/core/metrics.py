@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 Z_95 = 1.959964
 MEASURES = ("precision", "recall", "specificity", "f1")
 _RESAMPLES = 400
-_TEMPERATURES = np.geomspace(0.25, 8, 61)
+_TEMPERATURES = np.geomspace(0.25, 32, 43)
 
 
 def wilson(hits: float, total: float, z: float = Z_95) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Cutting pieces out of a photo: the one path for preview, training and grading."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 GROUND_LEVELS = {"grey": 128, "black": 0}
 SQUARE_MARGIN = 1.08
 MAX_CROP_SIZE = 1024
+BATCH = 50
 
-_BATCH = 96
 _INWARD_EDGE = np.interp(np.arange(256), (130, 240), (0, 255)).astype(np.uint8)
 
 
@@ -92,21 +92,32 @@ def prepare_crops(
 ) -> np.ndarray:
     """`uint8` crops, N×S×S×3. `scale` is the size of `rgb` against the photo that was boxed."""
     crops = np.empty((len(pieces), spec.size, spec.size, 3), np.uint8)
-    for rows, (cut,) in cut_pieces(rgb, pieces, [spec], scale):
-        crops[rows] = cut.crops
+    cutter = Cutter(rgb, pieces, scale)
+    for rows in cutter.batches:
+        crops[rows] = cutter.cut(rows, spec)[0].crops
     return crops
 
 
-def cut_pieces(
-    rgb: np.ndarray, pieces: Sequence[Piece], specs: Sequence[CropSpec], scale: float = 1.0
-) -> Iterator[tuple[slice, list[Cut]]]:
-    """A batch of pieces at a time, cut to each spec. Specs share their masks where they can."""
-    boxes = boxes_of(pieces) * scale
-    photo, ground = Pyramid(rgb), ground_colour(rgb, boxes)
-    for start in range(0, len(boxes), _BATCH):
-        rows = slice(start, start + _BATCH)
-        masks_at = cache(partial(find_masks, photo, boxes[rows], ground))
-        yield rows, [_cut(photo, boxes[rows], spec, masks_at, ground) for spec in specs]
+class Cutter:
+    """Cuts a photo's pieces a batch at a time, from any thread. `others` are its other pieces."""
+
+    def __init__(
+        self,
+        rgb: np.ndarray,
+        pieces: Sequence[Piece],
+        scale: float = 1.0,
+        others: Sequence[Piece] = (),
+        batch: int = BATCH,
+    ) -> None:
+        self._photo, self._boxes = Pyramid(rgb), boxes_of(pieces) * scale
+        self._ground = ground_colour(rgb, boxes_of([*pieces, *others]) * scale)
+        self.batches = [slice(at, at + batch) for at in range(0, len(pieces), batch)]
+
+    def cut(self, rows: slice, *specs: CropSpec) -> list[Cut]:
+        """One cut for each spec. They share their masks where they can."""
+        boxes = self._boxes[rows]
+        masks_at = cache(partial(find_masks, self._photo, boxes, self._ground))
+        return [_cut(self._photo, boxes, spec, masks_at, self._ground) for spec in specs]
 
 
 def _cut(
@@ -155,7 +166,7 @@ def _lying_flat(found: Masks) -> np.ndarray:
 
 
 def _hide_ground(crops: np.ndarray, frames: np.ndarray, found: Masks, level: int) -> np.ndarray:
-    """Paint over all but the piece, in place, and return how much of each pixel the piece covers."""
+    """Paint over all but the piece, in place, and return the share of each pixel it covers."""
     mask_pixel = found.frames[:, [0, 1], [0, 1], None] / found.masks.shape[1]
     on_mask = frames.copy()
     on_mask[:, :, 2] -= found.frames[:, :, 2]

@@ -22,8 +22,9 @@ _CHROMA_WEIGHT = 2.2
 _EDGE_SHARE = 0.5
 _PLAINLY_NOT_GROUND = 45.0
 _LEAST_COVER = 0.08
-_FLOOD_DEPTHS = (0.3, 0.24, 0.19, 0.15, 0.12, 0.09, 0.06, 0.03, 0.0)
+_FLOOD_DEPTHS = (0.24, 0.19, 0.15, 0.12, 0.095, 0.07, 0.05, 0.025, 0.0)
 _OWN, _NEIGHBOUR = 255, 128
+_SQUARE = np.ones((3, 3), np.uint8)
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1 / 2, -1 / 2, 0], [1 / 4, 1 / 4, -1 / 2]], "f4")
 
 
@@ -121,13 +122,8 @@ def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
     depth = np.minimum(depth, side / 2)
     central = depth * zones.centrality
     own = central >= 0.6 * central.max(axis=(1, 2), keepdims=True)
-    labels = stacked(np.where(own, np.uint8(_OWN), zones.beyond & solid[crowded] & _NEIGHBOUR))
-    for share in _FLOOD_DEPTHS:
-        deep = stacked((depth > share * side * 0.8).view(np.uint8) * np.uint8(255))
-        for _step in range(side // 10):
-            reached = cv2.dilate(labels & deep, None) & deep
-            labels = cv2.copyTo(labels, labels, reached)
-    neighbours = cv2.compare(labels, np.full_like(labels, _NEIGHBOUR), cv2.CMP_EQ)
+    seeds = np.where(own, np.uint8(_OWN), zones.beyond & solid[crowded] & _NEIGHBOUR)
+    neighbours = (_flood(stacked(seeds), stacked(depth)) == _NEIGHBOUR) * np.uint8(255)
     rest = stacked(solid[crowded]) & ~neighbours
     # The cut leaves spurs along the neck.
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side // 6 | 1,) * 2)
@@ -135,6 +131,18 @@ def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
     kept = solid.copy()
     kept[crowded] = rest.reshape(-1, side, side)
     return kept
+
+
+def _flood(seeds: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """Spread the seeds' labels over the deepest pixels first."""
+    side = seeds.shape[1]
+    labels, depth = cv2.transpose(seeds), cv2.transpose(depth)  # long rows filter faster
+    for share in _FLOOD_DEPTHS:
+        deep = (depth > share * side).view(np.uint8) * np.uint8(255)
+        for _step in range(side // 10):
+            reached = cv2.dilate(labels & deep, _SQUARE) & deep
+            labels = cv2.copyTo(labels, labels, reached)
+    return cv2.transpose(labels)
 
 
 def _filled(masks: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Small resampled views of a photo, many at a time."""
 
+import threading
+
 import cv2
 import numpy as np
 
@@ -12,6 +14,7 @@ class Pyramid:
     def __init__(self, rgb: np.ndarray) -> None:
         self.rgb = np.ascontiguousarray(rgb)
         self._levels = [self.rgb]
+        self._growing = threading.Lock()
 
     def windows(self, frames: np.ndarray, side: int) -> np.ndarray:
         """A `side`×`side` view through each frame."""
@@ -24,11 +27,12 @@ class Pyramid:
         return views
 
     def _level(self, level: int) -> np.ndarray:
-        while len(self._levels) <= level:
-            last = self._levels[-1]
-            height, width = (max(1, side // 2) for side in last.shape[:2])
-            even = last[: 2 * height, : 2 * width]
-            self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+        with self._growing:
+            while len(self._levels) <= level:
+                last = self._levels[-1]
+                height, width = (max(1, side // 2) for side in last.shape[:2])
+                even = last[: 2 * height, : 2 * width]
+                self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
         return self._levels[level]
 
 

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.errors import as_error
+from ..core.errors import TrayLabError, as_error
+from ..core.i18n import _
 from ..core.metrics import softmax
 from ..core.pieces import Piece
-from ..imaging.crops import decode_for, prepare_crops
+from ..imaging.crops import BATCH, Cutter, decode_for
+from ..imaging.features import FEATURE_COUNT, FEATURE_CROP, SIZE, measure
 from ..imaging.photos import PhotoFile
 from .model_file import info_of
-from .runtime import Session
+from .runtime import Session, cores, in_parallel
+from .size_cue import log_diagonal
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Readings:
 
 
 class Model:
+    """Safe to use from several threads."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.session = Session(path)
@@ -42,20 +47,61 @@ class Model:
         """Find the pieces, or the one piece, and give each a trained class and a score."""
         from .finder import find, find_single
 
-        pieces = [find_single(rgb)[0]] if single else find(rgb)
+        pieces = [find_single(rgb)[0]] if single else find(rgb, outlines=False)
         return self.classify(rgb, pieces).applied(pieces, self.info.classes)
+
+    def predict_file(self, photo: PhotoFile, single: bool = False) -> list[Piece]:
+        """As `predict`, decoding no more pixels than it needs."""
+        from .finder import find_in_file
+
+        if single:
+            return self.predict(photo.decode(), single=True)
+        pieces = find_in_file(photo, outlines=False)
+        return self.classify_file(photo, pieces).applied(pieces, self.info.classes)
+
+    def classify(self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0) -> Readings:
+        """`scale` is the size of `rgb` against the photo that the boxes belong to."""
+        diagonal = log_diagonal(rgb.shape[1] / scale, rgb.shape[0] / scale)
+        return self.judge(*self.look(rgb, pieces, scale), diagonal)
 
     def classify_file(self, photo: PhotoFile, pieces: Sequence[Piece]) -> Readings:
         """As `classify`, decoding no more pixels than the crops need."""
         rgb, scale = decode_for(photo, pieces, self.info.crop.size)
         return self.classify(rgb, pieces, scale)
 
-    def classify(self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0) -> Readings:
+    def look(
+        self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The graph's raw logits for each piece, and its plain features."""
         if not pieces:
-            return Readings(np.empty((0, len(self.info.classes))), np.empty(0, bool))
-        crops = prepare_crops(rgb, pieces, self.info.crop, scale)
-        (logits,) = self.session.run_batches(crops, ["logits"])
-        return Readings(softmax(logits / self.info.temperature), np.zeros(len(pieces), bool))
+            return np.empty((0, len(self.info.classes))), np.empty((0, FEATURE_COUNT), np.float32)
+        cutter = Cutter(rgb, pieces, scale, batch=min(BATCH, -(-len(pieces) // cores())))
+        batches = in_parallel(lambda rows: self._look_at(cutter, rows, scale), cutter.batches)
+        logits, features = (np.concatenate(column) for column in zip(*batches, strict=True))
+        return logits, features
+
+    def judge(self, logits: np.ndarray, features: np.ndarray, diagonal: float) -> Readings:
+        """From what `look` saw on one photo to calibrated readings."""
+        if len(logits) == 0:
+            return Readings(logits, np.empty(0, bool))
+        cue, novelty, sizes = self.info.size_cue, self.info.novelty, features[:, SIZE]
+        probabilities = softmax(cue.added(logits / self.info.temperature, sizes, diagonal))
+        unknown = cue.misfits(sizes, diagonal)
+        return Readings(probabilities, unknown | novelty.unknown(features) if novelty else unknown)
+
+    def logits(self, inputs: np.ndarray) -> np.ndarray:
+        """Of crops or features, whichever the graph takes, worked out in this thread."""
+        parts = [self.session.run(batch, ["logits"])[0] for batch in self.session.batches(inputs)]
+        logits = np.concatenate(parts)
+        if logits.shape != (len(inputs), len(self.info.classes)) or not np.isfinite(logits).all():
+            raise TrayLabError(_("This model gives no usable answer. Train it again."), self.path)
+        return logits
+
+    def _look_at(self, cutter: Cutter, rows: slice, scale: float) -> tuple[np.ndarray, np.ndarray]:
+        specs = dict.fromkeys([FEATURE_CROP, self.info.crop])
+        cuts = cutter.cut(rows, *specs)
+        features = measure(cuts[0], scale)
+        return self.logits(cuts[-1].crops if self.info.takes == "crops" else features), features
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -12,7 +12,10 @@ from ..core.errors import TrayLabError
 from ..core.files import write_bytes
 from ..core.i18n import _
 from ..imaging.crops import CropSpec
+from ..imaging.features import FEATURES_VERSION
+from .novelty import Novelty
 from .runtime import Session
+from .size_cue import SizeCue
 
 if TYPE_CHECKING:
     import onnx
@@ -38,8 +41,8 @@ class ModelInfo:
     """Project classes that were trained under another name, as when defects make up "bad"."""
     trained_on: tuple[str, ...] = ()
     """Digests of the photos that shaped it, validation photos included."""
-    size_cue: dict[str, Any] = field(default_factory=dict)
-    novelty: dict[str, Any] = field(default_factory=dict)
+    size_cue: SizeCue = field(default_factory=lambda: SizeCue([]))
+    novelty: Novelty | None = None
     notes: dict[str, Any] = field(default_factory=dict)
     """For people: project, run, recipe, date."""
 
@@ -67,12 +70,14 @@ def read_info(path: Path) -> ModelInfo:
 def info_of(session: Session) -> ModelInfo:
     try:
         stored = json.loads(session.metadata[METADATA_KEY])
-        if stored.pop("format") > FORMAT:
+        if stored.pop("format") > FORMAT or stored.pop("features") > FEATURES_VERSION:
             reason = _("This model was made by a newer TrayLab. Update TrayLab to use it.")
             raise TrayLabError(reason, session.path)
         stored["crop"] = CropSpec.from_dict(stored["crop"])
         stored["classes"] = tuple(map(str, stored["classes"]))
         stored["trained_on"] = tuple(stored["trained_on"])
+        stored["size_cue"] = SizeCue(**stored["size_cue"])
+        stored["novelty"] = stored["novelty"] and Novelty(**stored["novelty"])
         info = ModelInfo(**stored)
         info.confusion()
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -84,8 +89,9 @@ def info_of(session: Session) -> ModelInfo:
 def model_bytes(graph: "onnx.ModelProto", info: ModelInfo) -> bytes:
     import onnx
 
-    stored = {"format": FORMAT, **vars(info), "crop": info.crop.to_dict()}
-    onnx.helper.set_model_props(graph, {METADATA_KEY: json.dumps(stored, allow_nan=False)})
+    stored = {"format": FORMAT, "features": FEATURES_VERSION, **vars(info)}
+    text = json.dumps(stored | {"crop": info.crop.to_dict()}, default=vars, allow_nan=False)
+    onnx.helper.set_model_props(graph, {METADATA_KEY: text})
     return graph.SerializeToString()
 
 

@@ -1,6 +1,7 @@
 """Running ONNX graphs: on a GPU if there is one, else one single-threaded call a core."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -17,6 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_MODEL_BYTES = 2 << 30
+_WORKER = "inference"
 _CPU = "CPUExecutionProvider"
 _GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider")
 # Input values a call: small batches stay in the processor's cache, and a GPU wants large ones.
@@ -29,9 +31,11 @@ def cores() -> int:
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """`function` of each item, in order, spread over the cores. It must not call this again."""
+    """`function` of each item, in order, spread over the cores."""
     work = list(items)
-    return list(_pool().map(function, work) if len(work) > 1 else map(function, work))
+    # A worker that waited for other workers could wait for ever.
+    alone = len(work) < 2 or threading.current_thread().name.startswith(_WORKER)
+    return list(map(function, work) if alone else _pool().map(function, work))
 
 
 class Session:
@@ -58,12 +62,19 @@ class Session:
 
     def run(self, batch: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:
         """One call, in this thread."""
-        return self._session.run(outputs, {self._input: batch})
+        try:
+            return self._session.run(outputs, {self._input: batch})
+        except Exception as error:
+            reason = _("The model could not be run: {why}").format(why=error)
+            raise TrayLabError(reason, self.path) from error
+
+    def batches(self, items: np.ndarray) -> list[np.ndarray]:
+        step = max(1, (_GPU_BATCH_VALUES if self.on_gpu else _CPU_BATCH_VALUES) // items[0].size)
+        return [items[start : start + step] for start in range(0, len(items), step)]
 
     def run_batches(self, items: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:
         """Each output for one or more items, which are cut into batches and run side by side."""
-        step = max(1, (_GPU_BATCH_VALUES if self.on_gpu else _CPU_BATCH_VALUES) // items[0].size)
-        batches = [items[start : start + step] for start in range(0, len(items), step)]
+        batches = self.batches(items)
         if self.on_gpu:
             results = [self.run(batch, outputs) for batch in batches]
         else:
@@ -73,4 +84,4 @@ class Session:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(cores(), thread_name_prefix="inference")
+    return ThreadPoolExecutor(cores(), thread_name_prefix=_WORKER)

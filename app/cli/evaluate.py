@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..core.i18n import _
+from ..inference.model import load_model
+from ..inference.model_file import SINGLES, TRAYS
+from ..project.project import Project
+from ..runs.evaluate import Evaluation, evaluate
+from .common import PATH, Outcome, progress_bar, project_argument, reported, table
+
+
+@click.command(help=_("Score a model on a project's confirmed pieces that it was not trained on."))
+@click.argument("model", type=PATH)
+@project_argument
+@reported
+def command(model: Path, folder: Path) -> Outcome:
+    loaded = load_model(model)
+    with Project.open(folder) as project, progress_bar(_("Scoring")) as progress:
+        result = evaluate(loaded, project, progress)
+    left_out = {key: vars(result)[key] for key in ("trained_on", "bulk", "other_classes")}
+    document = {"model": model, **result.scores, "left_out": left_out}
+    text = "\n".join([*_accuracies(result.scores), *_left_out(result), "", _classes(result.scores)])
+    return Outcome(document, text, result.problems)
+
+
+def _accuracies(scores: dict[str, Any]) -> list[str]:
+    line = _("{kind}: accuracy {accuracy:.1%} ({low:.1%} to {high:.1%}) on {pieces} pieces")
+    lines = []
+    for key, kind in ((TRAYS, _("Trays")), (SINGLES, _("Single pieces"))):
+        if own := scores.get(key):
+            low, high = own["accuracy_interval"]
+            lines.append(line.format(kind=kind, low=low, high=high, **own))
+    return lines
+
+
+def _left_out(result: Evaluation) -> list[str]:
+    causes = {
+        _("Left out: {count} pieces on photos that the model was trained on."): result.trained_on,
+        _("Left out: {count} pieces accepted in bulk and not reviewed."): result.bulk,
+        _("Left out: {count} pieces of classes that the model lacks ({names})."): sum(
+            result.other_classes.values()
+        ),
+    }
+    names = ", ".join(result.other_classes)
+    return [line.format(count=count, names=names) for line, count in causes.items() if count]
+
+
+def _classes(scores: dict[str, Any]) -> str:
+    rows = [
+        [name, own["support"], *(f"{own[key]:.1%}" for key in ("precision", "recall", "f1"))]
+        for name, own in scores["per_class"].items()
+        if own["support"]
+    ]
+    return table([_("Class"), _("Pieces"), _("Precision"), _("Recall"), _("F1")], rows)

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from ..core.errors import Problem, TrayLabError
+from ..core.i18n import _
+from ..project.project import Project
+from ..project.suggestions import suggest
+from ..sources.folder import photo_paths
+from .common import PATH, Outcome, progress_bar, project_argument, reported
+
+
+@click.command(help=_("Suggest a class for every piece that is not confirmed."))
+@project_argument
+@click.argument("photos", nargs=-1, type=PATH)
+@click.option("--model", type=PATH, help=_("A model file. By default, the project's choice."))
+@click.option("--instant", is_flag=True, help=_("Learn afresh from the confirmed pieces."))
+@reported
+def command(folder: Path, photos: tuple[Path, ...], model: Path | None, instant: bool) -> Outcome:
+    if model and instant:
+        raise click.UsageError(_("Give --model or --instant, not both."))
+    problems: list[Problem] = []
+    with Project.open(folder) as project, progress_bar(_("Suggesting")) as progress:
+        if not (model or instant) and (chosen := project.setting("suggestion_model")):
+            model = project.resolve(chosen)
+        ids = _ids(project, photos, problems) if photos else None
+        result = suggest(project, ids, model, progress)
+    if result.too_few_classes and not result.problems:
+        raise TrayLabError(_("Confirm pieces of at least two classes first."), folder)
+    text = _("Pieces with a suggested class: {count}.").format(count=result.pieces)
+    return Outcome({"pieces": result.pieces, "model": model}, text, problems + result.problems)
+
+
+def _ids(project: Project, photos: tuple[Path, ...], problems: list[Problem]) -> list[int]:
+    known = {photo.path: photo.id for photo in project.photos()}
+    paths = photo_paths(photos, problems)
+    reason = _("This photo is not in the project. Import it first.")
+    problems += [Problem(path, reason) for path in paths if path not in known]
+    return [known[path] for path in paths if path in known]

@@ -1,0 +1,114 @@
+"""The `instant` classifier: a linear discriminant on plain features, solved in one step."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core.metrics import softmax
+from ..core.splits import folds
+from ..imaging.features import FEATURE_COUNT, SIZE, blur_shift, haze_shift
+from .samples import Samples, calibrate
+from .size_cue import SizeCue
+
+if TYPE_CHECKING:
+    import onnx
+
+FOLDS = 5
+_SHRINKAGE = 0.15
+_HAZE_WEIGHT = 1.5
+_BLUR_WEIGHT = 0.5
+_UNCHECKED_TEMPERATURE = 6.0
+_NEVER = -1e4
+
+
+@dataclass(frozen=True)
+class Discriminant:
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def logits(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.weights + self.bias
+
+    def graph(self) -> "onnx.ModelProto":
+        from onnx import TensorProto, helper, numpy_helper
+
+        ends = (("features", FEATURE_COUNT), ("logits", len(self.bias)))
+        features, logits = (
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["pieces", width])
+            for name, width in ends
+        )
+        stored = [numpy_helper.from_array(v.astype("f4"), name) for name, v in vars(self).items()]
+        node = helper.make_node("Gemm", ["features", "weights", "bias"], ["logits"])
+        graph = helper.make_graph([node], "instant", [features], [logits], stored)
+        return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+
+
+@dataclass(frozen=True)
+class Instant:
+    discriminant: Discriminant
+    temperature: float
+    size_cue: SizeCue
+    held_out: np.ndarray
+    """Each training piece's probabilities from the fold that left it out; NaN where none could."""
+    by_group: bool
+    """Whether those folds kept groups whole. If not, they flatter and are no test."""
+
+    def probabilities(self, features: np.ndarray, diagonal: float) -> np.ndarray:
+        """For pieces of one photo."""
+        logits = self.discriminant.logits(features) / self.temperature
+        return softmax(self.size_cue.added(logits, features[:, SIZE], diagonal))
+
+
+def fit_discriminant(features: np.ndarray, labels: np.ndarray, classes: int) -> Discriminant:
+    """Every class counts as equally likely, whatever its share of the examples."""
+    members = np.eye(classes)[labels]
+    counts = members.sum(axis=0)
+    looks = features[:, :SIZE].astype(float)
+    means = members.T @ looks / counts.clip(1)[:, None]
+    scatter = looks - means[labels]
+    units = np.sqrt(scatter.var(axis=0) + 0.05 * looks.var(axis=0)) + 1e-3
+    shrinkage = _SHRINKAGE + (1 - _SHRINKAGE) * 10 / (10 + len(labels))
+    covariance = (1 - shrinkage) * _second_moment(scatter) + shrinkage * np.diag(units**2)
+    # Counting other light as part of each class's scatter turns the boundaries away from it.
+    covariance += _HAZE_WEIGHT * _second_moment(haze_shift(features)[:, :SIZE])
+    covariance += _BLUR_WEIGHT * _second_moment(blur_shift()[None, :SIZE])
+    centre = looks.mean(axis=0)
+    weights = np.linalg.solve(covariance, (means - centre).T) * (counts > 0)
+    bias = np.where(counts, -((means + centre).T * weights).sum(axis=0) / 2, _NEVER)
+    return Discriminant(np.vstack([weights, np.zeros(classes)]), bias)
+
+
+def learn(samples: Samples, classes: int) -> Instant:
+    """Fit to all the samples, and calibrate by cross-validation."""
+    logits, evidence = _cross_validate(samples, samples.groups, classes)
+    by_group = bool(np.isfinite(logits[:, 0]).mean() >= 0.5)
+    if not by_group:
+        logits, evidence = _cross_validate(samples, samples.ids, classes)
+    cue = samples.size_cue(classes)
+    temperature, cue = calibrate(logits, evidence, samples, cue, _UNCHECKED_TEMPERATURE)
+    discriminant = fit_discriminant(samples.features, samples.labels, classes)
+    held_out = softmax(logits / temperature + cue.weight * evidence)
+    return Instant(discriminant, temperature, cue, held_out, by_group)
+
+
+def _cross_validate(
+    samples: Samples, groups: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Held-out logits and size evidence. A piece is left NaN if no other fold has its class."""
+    fold = folds(groups, samples.labels, FOLDS)
+    logits = np.full((len(samples), classes), np.nan)
+    evidence = np.zeros_like(logits)
+    for number in np.unique(fold):
+        rest = samples[fold != number]
+        rows = (fold == number) & np.isin(samples.labels, rest.labels)
+        if rows.any() and len(np.unique(rest.labels)) > 1:
+            held = samples[rows]
+            fitted = fit_discriminant(rest.features, rest.labels, classes)
+            logits[rows] = fitted.logits(held.features)
+            evidence[rows] = held.size_evidence(rest.size_cue(classes), logits[rows] / 2)
+    return logits, evidence
+
+
+def _second_moment(rows: np.ndarray) -> np.ndarray:
+    return rows.T @ rows / len(rows)

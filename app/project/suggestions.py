@@ -1,0 +1,164 @@
+"""Suggesting a class for each piece that nobody has confirmed."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import sqlalchemy as sa
+
+from ..core.errors import Problem, TrayLabError
+from ..core.i18n import _
+from ..core.photos import Photo
+from ..core.pieces import Piece
+from ..core.progress import Progress, part, silent
+from ..inference.instant import Instant, learn
+from ..inference.model import Model, Readings, load_model
+from ..inference.samples import Samples
+from ..inference.size_cue import log_diagonal
+from .examples import enough_photos, examples, labels_checksum, with_pieces
+from .features import gather_samples, open_photo, over_photos, piece_features, thinned
+from .project import Project
+from .schema.base import among
+from .schema.labels import pieces
+
+PER_CLASS = 600
+"""More examples than this no longer improve `instant`."""
+_PHOTOS_A_COMMIT = 100
+_SCORE_STEP = 0.005
+
+Classifier = Callable[[Photo, Sequence[Piece]], list[Piece]]
+
+
+@dataclass
+class Suggested:
+    pieces: int = 0
+    """How many now carry this model's suggestion."""
+    too_few_classes: bool = False
+    """`instant` had nothing to learn from: it needs confirmed pieces of two classes."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Learned:
+    classes: list[str]
+    samples: Samples
+    instant: Instant
+
+
+_last_learned: WeakKeyDictionary[Project, tuple[object, Learned | None]] = WeakKeyDictionary()
+
+
+def learn_from(
+    project: Project, problems: list[Problem], progress: Progress = silent
+) -> Learned | None:
+    """`instant`, fitted to the project's confirmed pieces; None without two classes of them."""
+    state = (labels_checksum(project), project.classes(), project.setting("grouping"))
+    last_state, learned = _last_learned.get(project, (None, None))
+    if state != last_state:
+        noted = len(problems)
+        learned = _learn(project, problems, progress)
+        if len(problems) == noted:
+            _last_learned[project] = state, learned
+    return learned
+
+
+def _learn(project: Project, problems: list[Problem], progress: Progress) -> Learned | None:
+    found = examples(project, enough_photos(project, PER_CLASS), rough_groups=True)
+    present = {piece.class_name for example in found for piece in example.labelled}
+    classes = [known.name for known in project.classes() if known.name in present]
+    if len(classes) < 2:
+        return None
+    index = {name: number for number, name in enumerate(classes)}
+    samples = gather_samples(project, found, index, problems, progress)
+    if samples is None or len(np.unique(samples.labels)) < 2:
+        return None
+    samples = thinned(samples, PER_CLASS)
+    return Learned(classes, samples, learn(samples, len(classes)))
+
+
+def suggest(
+    project: Project,
+    photo_ids: Collection[int] | None = None,
+    model: Path | None = None,
+    progress: Progress = silent,
+) -> Suggested:
+    """Suggest on some photos or all, by a model file or by `instant` learned afresh."""
+    result = Suggested()
+    photos = _with_open_pieces(project, photo_ids)
+    if model:
+        classify = _by_model(project, model)
+    elif not photos:
+        return result
+    elif learned := learn_from(project, result.problems, part(progress, 0, 0.3)):
+        classify = _by_instant(project, learned)
+    else:
+        return Suggested(too_few_classes=True, problems=result.problems)
+    for start in range(0, len(photos), _PHOTOS_A_COMMIT):
+        batch = list(with_pieces(project, photos[start : start + _PHOTOS_A_COMMIT]))
+        shares = (0.3 + 0.7 * done / len(photos) for done in (start, start + len(batch)))
+        step = part(progress, *shares)
+        answers = over_photos(
+            lambda item: classify(*item), batch, lambda item: item[0], result.problems, step
+        )
+        pairs = [pair for (_photo, old), new in answers for pair in zip(old, new, strict=True)]
+        result.pieces += _store(project, pairs)
+    result.problems = list(dict.fromkeys(result.problems))
+    return result
+
+
+def _with_open_pieces(project: Project, photo_ids: Collection[int] | None) -> list[Photo]:
+    query = sa.select(pieces.c.photo_id).where(~pieces.c.confirmed)
+    if photo_ids is not None:
+        query = query.where(among(pieces.c.photo_id, photo_ids))
+    with project.reading() as connection:
+        ids = connection.scalars(query.distinct()).all()
+    return project.photos(ids)
+
+
+def _by_instant(project: Project, learned: Learned) -> Classifier:
+    def classify(photo: Photo, own: Sequence[Piece]) -> list[Piece]:
+        features = piece_features(project, photo, own)
+        chances = learned.instant.probabilities(features, log_diagonal(photo.width, photo.height))
+        return Readings(chances, np.zeros(len(own), bool)).applied(own, learned.classes)
+
+    return classify
+
+
+def _by_model(project: Project, path: Path) -> Classifier:
+    model = _loaded(path, path.stat().st_mtime_ns if path.exists() else 0)
+    if not {known.name for known in project.classes()} & set(model.info.classes):
+        reason = _("The project has none of this model's classes. Add them first: {classes}.")
+        raise TrayLabError(reason.format(classes=", ".join(model.info.classes)), path)
+
+    def classify(photo: Photo, own: Sequence[Piece]) -> list[Piece]:
+        if model.info.takes == "features":
+            features = piece_features(project, photo, own)
+            diagonal = log_diagonal(photo.width, photo.height)
+            readings = model.judge(model.logits(features), features, diagonal)
+        else:
+            readings = model.classify_file(open_photo(photo), own)
+        return readings.applied(own, model.info.classes)
+
+    return classify
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: Path, modified_ns: int) -> Model:
+    return load_model(path)
+
+
+def _store(project: Project, pairs: Sequence[tuple[Piece, Piece]]) -> int:
+    names = {known.name for known in project.classes()}
+    open_pairs = [(old, new) for old, new in pairs if not old.confirmed and new.class_name in names]
+    if changed := [new for old, new in open_pairs if _differs(old, new)]:
+        with project.edit() as edit:
+            edit.suggest(changed)
+    return len(open_pairs)
+
+
+def _differs(old: Piece, new: Piece) -> bool:
+    moved = abs((old.score or 0) - (new.score or 0)) > _SCORE_STEP
+    return moved or old.class_name != new.class_name

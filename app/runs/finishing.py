@@ -1,0 +1,91 @@
+"""Turning an exported network into a model: calibrated, scored, and aware of what it has seen."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import Problem
+from ..core.metrics import softmax
+from ..core.progress import Progress, part, silent
+from ..inference.model import load_model
+from ..inference.model_file import ModelInfo, write_info
+from ..inference.novelty import fit_novelty
+from ..inference.samples import Samples, calibrate
+from ..project.examples import PhotoExamples, enough_photos, examples
+from ..project.features import gather_samples
+from ..project.project import Project
+from .evaluate import class_index, look_at
+
+_KNOWN_PER_CLASS = 150
+
+
+@dataclass(frozen=True)
+class Finished:
+    info: ModelInfo
+    predictions: dict[int, tuple[int, int, float]] = field(default_factory=dict)
+    """For each scored piece's id: its true class, the predicted class and the confidence."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+def finish_model(
+    project: Project,
+    path: Path,
+    train: Collection[int],
+    val: Collection[int],
+    test: Collection[int],
+    progress: Progress = silent,
+) -> Finished:
+    """Complete the file at `path`, given each part's piece ids. With no test part, `val` scores."""
+    model, found = load_model(path), examples(project)
+    problems: list[Problem] = []
+    shaped_by = {*train, *val}
+    digests = {e.photo.digest for e in found if any(p.id in shaped_by for p in e.pieces)}
+    info = replace(model.info, trained_on=tuple(sorted(digests)))
+    info = _knowing(info, project, found, set(train), problems, part(progress, 0, 0.2))
+    seen = look_at(model, found, {*val, *test}, problems, part(progress, 0.2, 1))
+    predictions = {}
+    if seen:
+        samples, logits = seen
+        in_val = np.isin(samples.ids, list(val))
+        info = _calibrated_on(info, samples[in_val], logits[in_val])
+        scored = ~in_val & ~samples.bulk
+        scored = scored if scored.any() else ~samples.bulk
+        chances = softmax(samples.with_sizes(info.size_cue, logits / info.temperature))[scored]
+        held_out = samples[scored].confusions(chances.argmax(axis=1), len(info.classes))
+        info = replace(info, held_out=held_out)
+        predictions = predictions_of(samples[scored], chances)
+    write_info(path, info)
+    return Finished(info, predictions, problems)
+
+
+def predictions_of(samples: Samples, chances: np.ndarray) -> dict[int, tuple[int, int, float]]:
+    columns = samples.ids, samples.labels, chances.argmax(axis=1), chances.max(axis=1)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return {id: (true, predicted, score) for id, true, predicted, score in rows}
+
+
+def _knowing(
+    info: ModelInfo,
+    project: Project,
+    found: list[PhotoExamples],
+    train: set[int],
+    problems: list[Problem],
+    progress: Progress,
+) -> ModelInfo:
+    """With the looks and sizes of a spread of the training pieces."""
+    others = {e.photo.id for e in found if not any(piece.id in train for piece in e.pieces)}
+    chosen = enough_photos(project, _KNOWN_PER_CLASS, leave_out=others)
+    own = [example for example in found if example.photo.id in chosen]
+    samples = gather_samples(project, own, class_index(info), problems, progress)
+    if samples is None:
+        return info
+    novelty = fit_novelty(samples.features, samples.labels)
+    return replace(info, novelty=novelty, size_cue=samples.size_cue(len(info.classes)))
+
+
+def _calibrated_on(info: ModelInfo, samples: Samples, logits: np.ndarray) -> ModelInfo:
+    evidence = samples.size_evidence(info.size_cue, logits)
+    temperature, cue = calibrate(logits, evidence, samples, info.size_cue, info.temperature)
+    return replace(info, temperature=temperature, size_cue=cue)
