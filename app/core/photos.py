@@ -40,3 +40,5 @@ class Photo(PhotoFacts):
     split: Split | None
     doubtful: bool
     """The finder boxed it unattended and was unsure, so Review lists it."""
+    aside: bool = False
+    """Too like another photo to be worth training on or exporting. It stays in the project."""

@@ -31,6 +31,7 @@ photos = table(
     _flag("single"),
     sa.Column("split", sa.Text),
     _flag("doubtful"),
+    _flag("aside"),
     sa.Column("fingerprint", sa.LargeBinary, nullable=False),
 )
 
