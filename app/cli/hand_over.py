@@ -7,7 +7,7 @@ import click
 from ..core.errors import Problem
 from ..core.i18n import _
 from ..core.photos import PhotoState
-from ..project.colleagues import hand_over
+from ..project.colleagues import hand_over, summary
 from ..project.project import Project
 from .common import PATH, Outcome, progress_bar, project_argument, reported
 
@@ -34,6 +34,5 @@ def command(folder: Path, out: Path, photos: tuple[Path, ...], unfinished: bool)
                 chosen.append(photo.id)
         result = hand_over(project, chosen, out, progress)
     strange = [Problem(p, _("The project has no photo there.")) for p in photos if p not in used]
-    text = _("Handed over {photos} photos and {pieces} pieces in {folder}.").format(**vars(result))
     document = {"project": out, "photos": result.photos, "pieces": result.pieces}
-    return Outcome(document, text, result.problems + strange)
+    return Outcome(document, summary(result), result.problems + strange)

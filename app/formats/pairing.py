@@ -1,5 +1,6 @@
 """Finding each photo's labels, one photo at a time, reading no more than that takes."""
 
+import filecmp
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from ..core.i18n import _
 from ..sources.folder import PHOTO_SUFFIXES, is_photo
 from .class_lists import class_list_names, read_class_list
 from .labels import PhotoLabels
-from .layout import distance, is_structural, name_key, split_named, stem_key
+from .layout import LABEL_FOLDERS, distance, is_structural, name_key, split_named, stem_key
 from .reading import LABEL_SUFFIXES, read_labels
 from .survey import Survey
 
@@ -53,6 +54,7 @@ class LabelLookup:
         self._photos = photos
         self._problems = problems
         self.names_by_position = own_classes or None
+        self._used: dict[Path, bool] = {}
         self._keys: dict[Path, dict[str, str]] = {}
         self._class_lists: dict[Path, Sequence[str | None] | None] = {}
 
@@ -66,7 +68,8 @@ class LabelLookup:
     def unmatched(self) -> list[Path]:
         """A label file for each set of labels that was seen to have no photo."""
         built = (self.__dict__.get(name) for name in ("_named", "_found"))
-        return [file for index in built if index for file in index.unmatched]
+        strays = [file for index in built if index for file in index.unmatched]
+        return strays + [file for file, used in self._used.items() if not used]
 
     def _from_beside(self, photo: Path) -> PhotoLabels | None:
         folder, stem = photo.parent, stem_key(photo.name)
@@ -83,11 +86,14 @@ class LabelLookup:
         claims = index.claims.get(name_key(photo.name), []) + index.claims.get(stem, [])
         for claim in sorted(claims, key=lambda c: (distance(c.place, folder), _preference(c))):
             if self._is_anothers(claim, photo):
+                if not claim.entry:
+                    self._used.setdefault(claim.place / claim.name, False)
                 continue
             namesakes = [f / name for f, name in self._by_stem.get(stem, ())] or [photo]
             nearest = min(distance(claim.place, path.parent) for path in namesakes)
             rivals = [p for p in namesakes if distance(claim.place, p.parent) == nearest]
             if photo in rivals and (labels := self._accept(claim, photo, rivals)):
+                self._used[labels.file] = True
                 return labels
         return None
 
@@ -97,7 +103,7 @@ class LabelLookup:
             return False
         homes = [claim.place, photo.parent.parent / claim.place.name]
         others = (p for home in homes for p in self._photos_beside(home, stem_key(photo.name)))
-        return any(other.stat().st_size != photo.stat().st_size for other in others)
+        return any(not filecmp.cmp(other, photo, shallow=False) for other in others)
 
     def _accept(self, claim: _Claim, photo: Path, rivals: list[Path]) -> PhotoLabels | None:
         labels = claim.entry or self._read(claim.place / claim.name)
@@ -123,7 +129,8 @@ class LabelLookup:
         is_yolo = file.suffix.lower() == ".txt"
         if is_yolo and class_list_names([file.name]):
             return None
-        content = read_labels(file, listed or self.names_by_position)
+        expected = bool(listed) or file.parent.name.lower() in LABEL_FOLDERS
+        content = read_labels(file, listed or self.names_by_position, yolo_expected=expected)
         if content is None or len(content.photos) != 1:
             return None
         if is_yolo and not listed and content.photos[0].pieces:

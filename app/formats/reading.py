@@ -13,7 +13,9 @@ LABEL_SUFFIXES = (".xml", ".json", ".txt")
 """Where one photo has several label files, the first of these wins, as in labelImg."""
 
 
-def read_labels(file: Path, yolo_names: Sequence[str | None] | None = None) -> LabelFile | None:
+def read_labels(
+    file: Path, yolo_names: Sequence[str | None] | None = None, *, yolo_expected: bool = False
+) -> LabelFile | None:
     """None for a sound file that is in no format of ours."""
     suffix = file.suffix.lower()
     try:
@@ -26,4 +28,8 @@ def read_labels(file: Path, yolo_names: Sequence[str | None] | None = None) -> L
     except MALFORMED:
         reason = _("A photo, class or box in it lacks its id or name. Export the labels again.")
         raise TrayLabError(reason, file) from None
-    return yolo.read(read_label_text(file), file, yolo_names) if suffix == ".txt" else None
+    return (
+        yolo.read(read_label_text(file), file, yolo_names, yolo_expected)
+        if suffix == ".txt"
+        else None
+    )

@@ -30,7 +30,7 @@ class StatedSplits:
     def _from_folders(self, folder: Path) -> Split | None:
         for inner in (folder, *folder.parents)[:3]:
             if split := split_named(inner.name):
-                beside = {split_named(name) for name in self._survey.listing(inner.parent)}
+                beside = {split_named(name) for name in _names_in(inner.parent)}
                 if "train" in beside and len(beside - {None}) > 1:
                     return split
         return None
@@ -52,6 +52,10 @@ class StatedSplits:
                     lines = read_label_text(files[split]).splitlines()
                     listed.update(dict.fromkeys(map(_listed_stem, lines), split))
         return self._lists[folder]
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [entry.name for entry in folder.glob("*")]
 
 
 def _listed_stem(line: str) -> str:

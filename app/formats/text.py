@@ -1,9 +1,11 @@
 """The text, XML and JSON that label files are made of."""
 
+import codecs
 import json
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from ..core.i18n import _
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "gb18030", "cp1252", "cp1251", "cp932", "big5")
 _MARKUP = re.compile(rb'[<>"\r\n]')
+_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
 _CONTROLS = re.compile(r"[\x00-\x1f\ufeff]")
 
 
@@ -32,16 +35,26 @@ def read_label_text(path: Path) -> str:
     if wide:
         detected = chardet.detect(data)
     else:
-        names = dict.fromkeys(run for run in _MARKUP.split(data) if not run.isascii())
-        detected = chardet.detect(b"\n".join(names), include_encodings=_ENCODINGS)
+        names = b"\n".join(
+            dict.fromkeys(run.strip() for run in _MARKUP.split(data) if not run.isascii())
+        )
+        detected = chardet.detect(names, include_encodings=_candidates(data, names))
     try:
         return data.decode(detected["encoding"] or "utf-8").lstrip("\ufeff")
     except UnicodeError:
         raise TrayLabError(_("This is not readable text. Save it as UTF-8."), path) from None
 
 
+def _candidates(data: bytes, names: bytes) -> tuple[str, ...]:
+    """A declaration of UTF-8 proves nothing: editors keep it when they change the encoding."""
+    declared = _DECLARATION.match(data)
+    with suppress(LookupError):
+        if declared and not (name := codecs.lookup(declared[1].decode()).name).startswith("utf"):
+            return "utf-8", name
+    return _ENCODINGS if len(names) > 1 else ("cp1252",)  # one byte tells nothing
+
+
 def read_xml(path: Path) -> etree._Element:
-    # The declaration is overruled: editors leave it as it was when they change the encoding.
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True)
     try:
         return etree.fromstring(read_label_text(path).strip().encode(), parser)

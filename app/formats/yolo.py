@@ -12,10 +12,12 @@ _ROW_START = re.compile(r"""["\s]*-?\d+(\.0*(e\+00)?)?["\s,;]+-?[\d.]""")
 _LARGEST_FRACTION = 2.0
 
 
-def read(text: str, file: Path, names: Sequence[str | None] | None) -> LabelFile | None:
-    """With no list of `names`, a class is called by its id, and a file of prose is not labels."""
+def read(
+    text: str, file: Path, names: Sequence[str | None] | None, expected: bool
+) -> LabelFile | None:
+    """With no `names`, a class is called by its id. Prose is a fault only where `expected`."""
     rows = [(n, row) for n, line in enumerate(text.splitlines(), 1) if (row := _content(line))]
-    if rows and names is None and not any(_ROW_START.match(row) for _n, row in rows):
+    if rows and not expected and not any(_ROW_START.match(row) for _n, row in rows):
         return None
     labels = PhotoLabels(file, in_fractions=True)
     for line, row in rows:

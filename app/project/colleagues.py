@@ -39,8 +39,7 @@ def hand_over(
     project: Project, photo_ids: Collection[int], folder: Path, progress: Progress = silent
 ) -> HandOver:
     """Write a new project that holds copies of the photos, with their pieces and every class."""
-    if folder.is_file() or not all(is_litter(entry.name) for entry in folder.glob("*")):
-        raise TrayLabError(_("Something is here already. Choose a new or empty folder."), folder)
+    require_empty(folder)
     chosen = project.photos(photo_ids)
     if not chosen:
         raise TrayLabError(_("There are no photos to hand over."), project.folder)
@@ -61,6 +60,15 @@ def hand_over(
         for entry in sorted(stage.iterdir(), key=Path.is_file):  # the database comes last
             shutil.move(entry, folder)
     return result
+
+
+def summary(result: HandOver) -> str:
+    return _("Handed over {photos} photos and {pieces} pieces in {folder}.").format(**vars(result))
+
+
+def require_empty(folder: Path) -> None:
+    if folder.is_file() or not all(is_litter(entry.name) for entry in folder.glob("*")):
+        raise TrayLabError(_("Something is here already. Choose a new or empty folder."), folder)
 
 
 def require_whole(photo: Photo) -> None:

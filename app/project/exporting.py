@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+import sqlalchemy as sa
+
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.files import safe_name
 from ..core.i18n import _
@@ -21,7 +23,7 @@ from ..imaging.photos import PhotoFile
 from .colleagues import require_whole
 from .importing import cut_group_warning
 from .project import Project
-from .schema.labels import pieces
+from .schema.labels import photos, pieces
 from .splits import DEFAULT_RATIO, assign_splits
 
 Format = Literal["voc", "yolo", "coco", "crops", "cut-outs"]
@@ -51,22 +53,31 @@ class ExportResult:
     notes: list[str] = field(default_factory=list)
 
 
-def exportable(project: Project, listed: Sequence[Photo], unfinished: bool) -> list[Photo]:
-    """An unfinished photo with no labelled piece is never among them: it would pass for empty."""
-    begun: Collection[int] = ()
+def exportable(project: Project, unfinished: bool) -> dict[int, Split | None]:
+    """The ids of the photos that an export would hold, with the splits that they have.
+
+    An unfinished photo with no labelled piece is never among them: it would pass for empty.
+    """
+    ready = photos.c.state == PhotoState.DONE
     if unfinished:
-        labelled = pieces.c.confirmed, pieces.c.class_id.is_not(None)
-        query = pieces.select().with_only_columns(pieces.c.photo_id).where(*labelled).distinct()
-        with project.reading() as connection:
-            begun = set(connection.scalars(query))
-    return [photo for photo in listed if photo.state == PhotoState.DONE or photo.id in begun]
+        own = pieces.c.photo_id == photos.c.id
+        ready |= sa.exists().where(own, pieces.c.confirmed, pieces.c.class_id.is_not(None))
+    with project.reading() as connection:
+        found = connection.execute(sa.select(photos.c.id, photos.c.split).where(ready))
+        return {row.id: row.split for row in found}
+
+
+def photo_ids(project: Project, states: Collection[PhotoState] = tuple(PhotoState)) -> list[int]:
+    with project.reading() as connection:
+        return list(connection.scalars(sa.select(photos.c.id).where(photos.c.state.in_(states))))
 
 
 def export_dataset(
     project: Project, out: Path, options: ExportOptions, progress: Progress = silent
 ) -> ExportResult:
     listed = project.photos()
-    chosen = exportable(project, listed, options.unfinished)
+    ready = exportable(project, options.unfinished)
+    chosen = [photo for photo in listed if photo.id in ready]
     if not chosen:
         reason = _("No photo is done, so there is nothing to export. Finish labelling one first.")
         raise TrayLabError(reason, project.folder)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -78,10 +79,12 @@ class Import:
             with noting(problems, folder):
                 self._projects.append(ProjectSource(project, folder, problems))
 
-    def questions(self) -> Questions:
+    def questions(self, sorting: Sorting | None = None) -> Questions:
         """It glances at a few label files, and reads more only if there is something to ask."""
         own = {one.name for one in self.project.classes()}
         folders = self.folders.class_folders()
+        if sorting:
+            return Questions(class_folders=dict(folders) if own and not own >= {*folders} else {})
         sorted_by_name = len(folders) > 1 and all(any(map(str.isalpha, f)) for f in folders)
         if not (own or sorted_by_name):
             return Questions()
@@ -159,6 +162,15 @@ class Import:
                     " Rename the classes in the project."
                 )
                 result.problems.append(Problem(folder, reason))
+
+
+def likely_class(name: str, own: Sequence[str]) -> str:
+    """The project's class that differs from `name` only in case and word breaks, else `name`."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"[\s_-]", "", text.casefold())
+
+    return name if name in own else next((o for o in own if plain(o) == plain(name)), name)
 
 
 def cut_group_warning(project: Project) -> list[str]:

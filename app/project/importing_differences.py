@@ -16,6 +16,8 @@ from .schema.base import among
 from .schema.imports import imported_labels
 from .schema.labels import photos, pieces
 
+_SAME_PIECE_IOU = 0.3
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -25,36 +27,39 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Indices into two versions of a photo's pieces."""
+    """Two versions of a photo's pieces in pairs, mine first."""
 
-    same: dict[int, int]
-    reclassed: dict[int, int]
-    moved: dict[int, int]
-    only_mine: list[int]
-    only_theirs: list[int]
+    agreed: list[tuple[Piece, Piece]]
+    disputes: list[tuple[Piece | None, Piece | None]]
+    """None stands for a piece that only the other side has."""
 
-    @property
-    def agrees(self) -> bool:
-        return not (self.reclassed or self.moved or self.only_mine or self.only_theirs)
+    def mixed(self, taken: Collection[int]) -> list[Piece]:
+        """My pieces, but theirs in the disputes whose indices are `taken`."""
+        picks = (pair[index in taken] for index, pair in enumerate(self.disputes))
+        return [mine for mine, _theirs in self.agreed] + [piece for piece in picks if piece]
 
 
 def compare(mine: Sequence[Piece], theirs: Sequence[Piece]) -> Comparison:
     pairs = _twins(mine, theirs)
     left = [i for i in range(len(mine)) if i not in pairs]
     right = sorted(set(range(len(theirs))) - set(pairs.values()))
-    near = match(boxes_of(mine)[left], boxes_of(theirs)[right], 0.3)
+    near = match(boxes_of(mine)[left], boxes_of(theirs)[right], _SAME_PIECE_IOU)
     pairs |= {left[i]: right[j] for i, j in near.items()}
-    same, reclassed, moved = {}, {}, {}
-    for i, j in pairs.items():
-        if mine[i].class_name != theirs[j].class_name or theirs[j].difficult > mine[i].difficult:
-            reclassed[i] = j
-        # labelImg drops the fractions of a pixel from every box that it saves.
-        elif max(abs(a - b) for a, b in zip(mine[i].box, theirs[j].box, strict=True)) >= 1:
-            moved[i] = j
+    comparison = Comparison([], [])
+    for i, piece in enumerate(mine):
+        other = theirs[pairs[i]] if i in pairs else None
+        if other and _agree(piece, other):
+            comparison.agreed.append((piece, other))
         else:
-            same[i] = j
-    only_theirs = sorted(set(right) - set(pairs.values()))
-    return Comparison(same, reclassed, moved, [i for i in left if i not in pairs], only_theirs)
+            comparison.disputes.append((piece, other))
+    comparison.disputes.extend((None, theirs[j]) for j in sorted({*right} - {*pairs.values()}))
+    return comparison
+
+
+def _agree(mine: Piece, theirs: Piece) -> bool:
+    """labelImg drops the fractions of a pixel, and YOLO the difficult flag. Neither is an edit."""
+    moved = max(abs(a - b) for a, b in zip(mine.box, theirs.box, strict=True)) >= 1
+    return mine.class_name == theirs.class_name and theirs.difficult <= mine.difficult and not moved
 
 
 def _twins(mine: Sequence[Piece], theirs: Sequence[Piece]) -> dict[int, int]:

@@ -1,7 +1,7 @@
 """Storing arrivals. A photo and its pieces are one transaction, so a killed import can be rerun."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..core.errors import Problem
 from ..core.i18n import _
@@ -134,12 +134,12 @@ class Store:
             self._declare(edit, arrival)
             take(edit, photo.id, theirs)
             self._count(theirs)
-        elif (comparison := compare(mine, incoming)).agrees:
+        elif not (comparison := compare(mine, incoming)).disputes:
             # A colleague who changed no box may still have checked them.
-            for i, j in comparison.same.items():
-                if mine[i].bulk and not incoming[j].bulk and incoming[j].confirmed_by:
-                    by = incoming[j].confirmed_by
-                    edit.assign(pieces, [mine[i].id], bulk=False, confirmed_by=by)
+            checked = [(m, t) for m, t in comparison.agreed if m.bulk > t.bulk and t.confirmed_by]
+            edit.replace_pieces(
+                replace(m, bulk=False, confirmed_by=t.confirmed_by) for m, t in checked
+            )
             if theirs.done:
                 edit.assign(photos, [photo.id], state=PhotoState.DONE)
             remember(edit, photo.id, theirs)

@@ -1,0 +1,1 @@
+"""Importing, exporting and handing over, from the window."""
