@@ -136,7 +136,7 @@ def _frames(
     return (stream.fresh_frame().rgb for _number in range(count))
 
 
-def _taken(arrivals: Iterable[Path | Problem], count: int | None) -> Outcome:
+def _taken(arrivals: Iterable[captures.Capture | Problem], count: int | None) -> Outcome:
     problems: list[Problem] = []
     photos = []
 
@@ -145,7 +145,7 @@ def _taken(arrivals: Iterable[Path | Problem], count: int | None) -> Outcome:
             if isinstance(arrival, Problem):
                 problems.append(arrival)
             else:
-                yield arrival
+                yield arrival.path
 
     with suppress(KeyboardInterrupt), noting(problems, Path.cwd()):
         for path in islice(paths(), count):

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _STAGES = [switch.removeprefix("use_") for switch in SWITCHES]
 _PAIR: dict[str, Any] = {"type": float, "nargs": 2, "metavar": "LOW HIGH"}
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--preset": {"metavar": "FILE", "help": _("Start from this file, or a project's named preset.")},
-    "--wavelet-gain": {"type": float, "metavar": "K", "help": _("Colour detail boost. Paper: 0.5.")},
+    "--preset": {"metavar": "FILE", "help": _("Start from this file or named preset.")},
+    "--wavelet-gain": {"type": float, "metavar": "K", "help": _("Colour detail. Paper: 0.5.")},
     "--saturation": {**_PAIR, "help": _("Bounds of the LUT's change. Paper: -0.1 0.3.")},
     "--colorfulness-cap": {"type": float, "metavar": "C", "help": _("Paper: 100.")},
     "--contrast-gain": {**_PAIR, "help": _("Bounds of the local gain. Paper: 0.1 5.")},

@@ -35,7 +35,7 @@ class Enhanced:
 def enhance_files(
     photos: Sequence[Path], out: Path, preset: Preset, progress: Progress = silent
 ) -> Enhanced:
-    """Write `out/<stem>.png`, or `<stem>-2.png` if any file but its earlier result has that name."""
+    """Write `out/<stem>.png`, or `<stem>-2.png` if another file has that name."""
     if out.is_file():
         raise TrayLabError(_("This is a file. Choose a folder to write into."), out)
     out.mkdir(parents=True, exist_ok=True)

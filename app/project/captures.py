@@ -4,6 +4,7 @@ import io
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -26,7 +27,13 @@ _TICK_SECONDS = 0.1
 _naming = threading.Lock()
 
 
-def store_frame(project: Project, rgb: np.ndarray) -> Path:
+@dataclass(frozen=True)
+class Capture:
+    path: Path
+    photo_id: int
+
+
+def store_frame(project: Project, rgb: np.ndarray) -> Capture:
     """The name holds the time, by which a turntable's captures become one group."""
     now = datetime.now()
     jpeg = io.BytesIO()
@@ -66,7 +73,7 @@ def watch(project: Project, folder: Path) -> WatchedFolder:
 
 def watched_photos(
     project: Project, watched: WatchedFolder, stopped: Stopped
-) -> Iterator[Path | Problem]:
+) -> Iterator[Capture | Problem]:
     """Each arrival is copied, since the programs that fill such folders reuse names and tidy up."""
     while not stopped():
         problems: list[Problem] = []
@@ -79,11 +86,11 @@ def watched_photos(
         time.sleep(POLL_SECONDS)
 
 
-def _store(project: Project, name: str, data: bytes) -> Path:
+def _store(project: Project, name: str, data: bytes) -> Capture:
     with _naming:
         path = unused_path(project.folder / "captures" / name)
         write_bytes(path, data)
     result = import_photos(project, [path])
-    if result.problems and not result.photos:
-        raise TrayLabError(result.problems[0].reason, path)
-    return path
+    if result.first_photo_id is None:
+        raise TrayLabError(" ".join(problem.reason for problem in result.problems), path)
+    return Capture(path, result.first_photo_id)

@@ -10,6 +10,7 @@ from .edit import tidy_name
 from .project import Project
 
 SETTING = "presets"
+WORKING_SETTING = "working_preset"
 
 
 def presets(project: Project) -> dict[str, Preset]:
@@ -18,8 +19,19 @@ def presets(project: Project) -> dict[str, Preset]:
     return {preset.name: preset for preset in (PAPER, *stored)}
 
 
+def working_preset(project: Project) -> Preset:
+    """The sliders as they were left, named after the preset that they started from."""
+    return Preset.from_dict(project.setting(WORKING_SETTING, PAPER.to_dict()))
+
+
+def keep_working_preset(project: Project, preset: Preset) -> None:
+    project.set_setting(WORKING_SETTING, preset.to_dict())
+
+
 def store_preset(project: Project, preset: Preset) -> Preset:
     """It replaces one of the same name. Models keep their own copies, so none of them changes."""
+    if not preset.name.strip():
+        raise TrayLabError(_("A preset needs a name."))
     preset = replace(preset, name=tidy_name(preset.name))
     _refuse_paper(preset.name)
     _store(project, presets(project) | {preset.name: preset})
