@@ -1,0 +1,71 @@
+"""A run's folder, and the frozen list of examples in it that the training process works from."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..core.boxes import as_box
+from ..core.files import write_bytes
+from ..core.photos import Split
+from ..core.pieces import Piece
+from .settings import RunSettings
+
+FORMAT = 1
+LEFT_OUT = -1
+
+
+@dataclass(frozen=True)
+class FrozenPhoto:
+    path: str
+    """Relative to the project's folder when it lies inside."""
+    digest: str
+    single: bool
+    group: int
+    split: Split
+    ids: list[int]
+    boxes: list[list[float]]
+    labels: list[int]
+    """Each piece's class index, or `LEFT_OUT`: cropping needs to know the neighbours too."""
+
+    def pieces(self) -> list[Piece]:
+        return [Piece(as_box(box), id=id) for id, box in zip(self.ids, self.boxes, strict=True)]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    settings: RunSettings
+    classes: list[str]
+    photos: list[FrozenPhoto]
+
+    def piece_ids(self, split: Split) -> list[int]:
+        return [
+            id
+            for photo in self.photos
+            if photo.split == split
+            for id, label in zip(photo.ids, photo.labels, strict=True)
+            if label != LEFT_OUT
+        ]
+
+    def save(self, path: Path) -> None:
+        stored = {"format": FORMAT, **vars(self)}
+        write_bytes(path, json.dumps(stored, default=vars).encode())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        stored = json.loads(path.read_bytes())
+        photos = [FrozenPhoto(**photo) for photo in stored["photos"]]
+        return cls(RunSettings(**stored["settings"]), stored["classes"], photos)
+
+
+class RunFiles:
+    def __init__(self, project_folder: Path, run_id: int) -> None:
+        self.project_folder, self.run_id = project_folder, run_id
+        self.folder = project_folder / "models" / f"run-{run_id}"
+        self.frozen = self.folder / "examples.json"
+        self.checkpoint = self.folder / "checkpoint.safetensors"
+        self.weights = self.folder / "weights.safetensors"
+        self.draft = self.folder / "draft.onnx"
+        self.predictions = self.folder / "predictions.json"
+        self.log = self.folder / "log.txt"
+        self.lock = self.folder / "lock"

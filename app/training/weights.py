@@ -1,0 +1,100 @@
+"""Pretrained weights, from the hub or from the user's files."""
+
+import pickle
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import nn
+
+from ..core.errors import TrayLabError
+from ..core.i18n import _
+from ..runs.catalogue import Entry
+from ..runs.settings import HUB
+from .checkpoints import Tensors
+from .classifier import build_network
+
+SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
+_HEAD_TENSORS = 4  # weight and bias of a head, and of a distillation head
+
+
+def network_with(weights: Tensors, entry: Entry, classes: int, size: int) -> nn.Module | None:
+    """The network that `weights` fit in all but its head, loaded with them."""
+    for network in _spellings(entry, classes, size):
+        own = network.state_dict()
+        fitting = {k: v for k, v in weights.items() if k in own and own[k].shape == v.shape}
+        missing = [name for name in own.keys() - fitting if "num_batches" not in name]
+        if len(missing) <= _HEAD_TENSORS:
+            network.load_state_dict(fitting, strict=False)
+            return network
+    return None
+
+
+def pretrained_network(source: str, entry: Entry, classes: int, size: int) -> nn.Module:
+    path = None if source == HUB else _weights_file(Path(source), entry)
+    network = network_with(_read(path) if path else _download(entry), entry, classes, size)
+    if network is None:
+        raise TrayLabError(_("These weights are not {model}'s.").format(model=entry.title), path)
+    return network
+
+
+def _spellings(entry: Entry, classes: int, size: int) -> Iterator[nn.Module]:
+    """torchvision and timm give the same network's layers different names."""
+    yield build_network(entry, classes, size)
+    if entry.weights:
+        import timm
+
+        yield timm.create_model(_timm_name(entry), num_classes=classes)
+
+
+def _timm_name(entry: Entry) -> str:
+    return (entry.weights or entry.name).removeprefix("timm/").partition(".")[0]
+
+
+def _download(entry: Entry) -> Tensors:
+    import huggingface_hub
+    import torchvision
+
+    try:
+        if entry.weights:
+            return load_file(huggingface_hub.hf_hub_download(entry.weights, "model.safetensors"))
+        published = torchvision.models.get_model_weights(entry.switches["name"])
+        return published["DEFAULT"].get_state_dict(progress=False, weights_only=True)
+    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
+        reason = _(
+            "The pretrained weights ({name}) could not be downloaded. Put the file in a folder and "
+            "choose that, name a mirror in HF_ENDPOINT, or train from scratch."
+        )
+        raise TrayLabError(reason.format(name=entry.weights or entry.name)) from error
+
+
+def _weights_file(source: Path, entry: Entry) -> Path:
+    if source.is_file():
+        return source
+    found = [
+        p for depth in ("*", "*/*") for p in sorted(source.glob(depth)) if p.suffix in SUFFIXES
+    ]
+    names = entry.name, _timm_name(entry)
+    named = [p for p in found if p.name.startswith(names) or p.parent.name.startswith(names)]
+    if not named and len(found) != 1:
+        reason = _("No weights for {name} are here. Choose their .safetensors or .pth file.")
+        raise TrayLabError(reason.format(name=entry.name), source)
+    return min(named or found, key=lambda path: SUFFIXES.index(path.suffix))
+
+
+def _read(path: Path) -> Tensors:
+    try:
+        if path.suffix == ".safetensors":
+            return load_file(path)
+        stored = torch.load(path, map_location="cpu", weights_only=True)
+        return {name: value for name, value in stored.items() if torch.is_tensor(value)}
+    except (
+        SafetensorError,
+        pickle.UnpicklingError,
+        RuntimeError,
+        EOFError,
+        AttributeError,
+    ) as error:
+        raise TrayLabError(_("This is not a file of weights, or it is damaged."), path) from error
