@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import onnx
 
 FOLDS = 5
+PER_CLASS = 2000
+"""More examples of a class than this teach it nothing."""
 _SHRINKAGE = 0.15
 _HAZE_WEIGHT = 1.5
 _BLUR_WEIGHT = 0.5
@@ -80,14 +82,15 @@ def fit_discriminant(features: np.ndarray, labels: np.ndarray, classes: int) -> 
 
 
 def learn(samples: Samples, classes: int) -> Instant:
-    """Fit to all the samples, and calibrate by cross-validation."""
+    """Fit to the samples, and calibrate by cross-validation."""
     logits, evidence = _cross_validate(samples, samples.groups, classes)
     by_group = bool(np.isfinite(logits[:, 0]).mean() >= 0.5)
     if not by_group:
         logits, evidence = _cross_validate(samples, samples.ids, classes)
-    cue = samples.size_cue(classes)
+    taught = samples.thinned(PER_CLASS)
+    cue = taught.size_cue(classes)
     temperature, cue = calibrate(logits, evidence, samples, cue, _UNCHECKED_TEMPERATURE)
-    discriminant = fit_discriminant(samples.features, samples.labels, classes)
+    discriminant = fit_discriminant(taught.features, taught.labels, classes)
     held_out = softmax(logits / temperature + cue.weight * evidence)
     return Instant(discriminant, temperature, cue, held_out, by_group)
 
@@ -100,7 +103,7 @@ def _cross_validate(
     logits = np.full((len(samples), classes), np.nan)
     evidence = np.zeros_like(logits)
     for number in np.unique(fold):
-        rest = samples[fold != number]
+        rest = samples.thinned(PER_CLASS, fold != number)
         rows = (fold == number) & np.isin(samples.labels, rest.labels)
         if rows.any() and len(np.unique(rest.labels)) > 1:
             held = samples[rows]

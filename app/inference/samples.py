@@ -1,7 +1,7 @@
 """Labelled pieces as arrays, and the calibration that held-out ones give a model."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from ..core import metrics
 from ..imaging.features import SIZE
 from .model_file import SINGLES, TRAYS
 from .size_cue import SizeCue, fit_size_cue
+
+Number = TypeVar("Number", int, np.ndarray)
 
 _SIZE_WEIGHTS = (0.0, 0.25, 0.5, 1.0, 1.5)
 _LEAST_FOR_CALIBRATION = 12
@@ -34,6 +36,13 @@ class Samples:
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
+    def thinned(self, per_class: int, among: np.ndarray | None = None) -> Self:
+        """At most `per_class` of each class, scattered, and first those that a person looked at."""
+        rows = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        rows = rows[np.argsort(scattered(self.ids[rows]) + self.bulk[rows] * 2**32)]
+        kept = [rows[own[:per_class]] for own in rows_by(self.labels[rows])]
+        return self[np.sort(np.concatenate([rows[:0], *kept]))]
+
     def size_cue(self, classes: int) -> SizeCue:
         return fit_size_cue(
             self.features[:, SIZE], self.labels, self.diagonals, self.single, classes
@@ -58,6 +67,11 @@ class Samples:
             for kind, rows in kinds.items()
             if rows.any()
         }
+
+
+def scattered(number: Number) -> Number:
+    """A sort key that shuffles ids the same way every time, however many there are."""
+    return number * 2654435761 % 2**32
 
 
 def rows_by(keys: np.ndarray) -> list[np.ndarray]:

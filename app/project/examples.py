@@ -4,21 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 
 from ..core.photos import Photo
 from ..core.pieces import Piece
-from ..inference.samples import Samples
+from ..inference.samples import Samples, scattered
 from ..inference.size_cue import log_diagonal
 from .project import Project
 from .schema.base import among
 from .schema.labels import pieces
 from .splits import groups
-
-Number = TypeVar("Number", int, np.ndarray)
 
 LABELLED = sa.and_(pieces.c.confirmed, pieces.c.class_id.is_not(None))
 _PHOTOS_A_QUERY = 200
@@ -50,7 +47,7 @@ def examples(
         wanted.intersection_update(photo_ids)
     listed = project.photos(wanted if rough_groups else None)
     group_of = groups(project, listed)
-    chosen = [photo for photo in listed if photo.id in wanted]
+    chosen = [photo for photo in listed if photo.id in wanted and not photo.aside]
     return [PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, chosen)]
 
 
@@ -90,11 +87,6 @@ def labels_checksum(project: Project) -> tuple[float, ...]:
     query = sa.select(sa.func.total(c.id), sa.func.total((c.id % 9973 + 1) * mixed)).where(LABELLED)
     with project.reading() as connection:
         return tuple(connection.execute(query).one())
-
-
-def scattered(number: Number) -> Number:
-    """A sort key that shuffles ids the same way every time, however many there are."""
-    return number * 2654435761 % 2**32
 
 
 def samples_of(

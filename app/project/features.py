@@ -1,6 +1,5 @@
 """Each piece's features, kept in the project's disposable cache by photo content and box."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -18,7 +17,7 @@ from ..imaging.features import FEATURE_COUNT, FEATURE_CROP, FEATURES_VERSION, de
 from ..imaging.photos import PhotoFile
 from ..inference.runtime import cores, in_parallel
 from ..inference.samples import Samples
-from .examples import PhotoExamples, samples_of, scattered
+from .examples import PhotoExamples, samples_of
 from .photo_edits import file_condition
 from .project import Project
 
@@ -103,12 +102,3 @@ def gather_samples(
     results = over_photos(measured, found, lambda example: example.photo, problems, progress)
     parts = [part for _example, part in results if part[1]]
     return samples_of(parts, index) if parts else None
-
-
-def thinned(samples: Samples, per_class: int) -> Samples:
-    """At most `per_class` of each class, scattered, and those that a person looked at first."""
-    order = np.lexsort((scattered(samples.ids), samples.bulk))
-    kept: dict[int, list[int]] = defaultdict(list)
-    for row, label in zip(order.tolist(), samples.labels[order].tolist(), strict=True):
-        kept[label].append(row)
-    return samples[np.sort(np.concatenate([rows[:per_class] for rows in kept.values()]))]

@@ -19,13 +19,13 @@ from ..inference.model import Model, Readings, load_model
 from ..inference.samples import Samples
 from ..inference.size_cue import log_diagonal
 from .examples import enough_photos, examples, labels_checksum, with_pieces
-from .features import gather_samples, open_photo, over_photos, piece_features, thinned
+from .features import gather_samples, open_photo, over_photos, piece_features
 from .project import Project
 from .schema.base import among
 from .schema.labels import pieces
 
 PER_CLASS = 600
-"""More examples than this no longer improve `instant`."""
+"""Fewer than a saved model takes, since this is learned again after every edit."""
 _PHOTOS_A_COMMIT = 100
 _SCORE_STEP = 0.005
 
@@ -75,7 +75,7 @@ def _learn(project: Project, problems: list[Problem], progress: Progress) -> Lea
     samples = gather_samples(project, found, index, problems, progress)
     if samples is None or len(np.unique(samples.labels)) < 2:
         return None
-    samples = thinned(samples, PER_CLASS)
+    samples = samples.thinned(PER_CLASS)
     return Learned(classes, samples, learn(samples, len(classes)))
 
 

@@ -12,16 +12,14 @@ from ..core.i18n import _
 from ..core.metrics import softmax
 from ..core.progress import Progress, silent
 from ..imaging.features import FEATURE_CROP
-from ..inference.instant import Instant, learn
+from ..inference.instant import PER_CLASS, Instant, learn
 from ..inference.model_file import ModelInfo, write_model
 from ..inference.novelty import fit_novelty
 from ..inference.samples import Samples
 from ..project.examples import enough_photos, examples
-from ..project.features import gather_samples, thinned
+from ..project.features import gather_samples
 from ..project.project import Project
 from .finishing import Finished, predictions_of
-
-PER_CLASS = 2000
 
 
 def train_instant(
@@ -59,7 +57,7 @@ def save_instant(
         reason = _("Training needs confirmed pieces of at least two classes. Label some first.")
         cause = problems[0] if problems else Problem(project.folder, reason)
         raise TrayLabError(cause.reason, cause.file)
-    samples = thinned(samples, PER_CLASS)
+    samples = samples.thinned(PER_CLASS)
     tested = np.isin(samples.photo_ids, [e.photo.id for e in found if e.photo.split == "test"])
     tested &= set(samples.labels[~tested]) == set(samples.labels)
     taught = samples[~tested]
