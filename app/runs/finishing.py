@@ -36,8 +36,13 @@ def finish_model(
     val: Collection[int],
     test: Collection[int],
     progress: Progress = silent,
+    *,
+    val_logits: np.ndarray | None = None,
 ) -> Finished:
-    """Complete the file at `path`, given each part's piece ids. With no test part, `val` scores."""
+    """Complete the file at `path`, given each part's piece ids. With no test part, `val` scores.
+
+    A network that went on to learn from `val` gives its logits from before that, in `val`'s order.
+    """
     model, found = load_model(path), examples(project)
     problems: list[Problem] = []
     shaped_by = {*train, *val}
@@ -49,6 +54,9 @@ def finish_model(
     if seen:
         samples, logits = seen
         in_val = np.isin(samples.ids, list(val))
+        if val_logits is not None:
+            row_of = {id: row for row, id in enumerate(val)}
+            logits[in_val] = val_logits[[row_of[id] for id in samples.ids[in_val].tolist()]]
         info = _calibrated_on(info, samples[in_val], logits[in_val])
         scored = ~in_val & ~samples.bulk
         scored = scored if scored.any() else ~samples.bulk

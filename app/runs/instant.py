@@ -1,6 +1,6 @@
 """Saving the `instant` classifier as a model file."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -40,6 +40,7 @@ def save_instant(
     path: Path,
     *,
     class_map: Mapping[str, str] | None = None,
+    test_photos: Collection[int] | None = None,
     progress: Progress = silent,
 ) -> Finished:
     """`class_map` gives the project classes to train on, each with the name to train it under.
@@ -58,7 +59,9 @@ def save_instant(
         cause = problems[0] if problems else Problem(project.folder, reason)
         raise TrayLabError(cause.reason, cause.file)
     samples = samples.thinned(PER_CLASS)
-    tested = np.isin(samples.photo_ids, [e.photo.id for e in found if e.photo.split == "test"])
+    if test_photos is None:
+        test_photos = [e.photo.id for e in found if e.photo.split == "test"]
+    tested = np.isin(samples.photo_ids, list(test_photos))
     tested &= set(samples.labels[~tested]) == set(samples.labels)
     taught = samples[~tested]
     instant = learn(taught, len(classes))
