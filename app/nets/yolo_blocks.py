@@ -1,0 +1,69 @@
+"""Layers that the YOLO family shares."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from .blocks import Residual
+
+Conv3 = Callable[[int, int, int], nn.Module]
+"""Makes a 3×3 layer from its input width, output width and stride."""
+
+
+def conv(
+    width_in: int, width_out: int, kernel: int = 1, stride: int = 1, groups: int = 1
+) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(width_in, width_out, kernel, stride, kernel // 2, groups=groups, bias=False),
+        nn.BatchNorm2d(width_out, eps=0.001, momentum=0.03),
+        nn.SiLU(inplace=True),
+    )
+
+
+def full_conv(width_in: int, width_out: int, stride: int = 1) -> nn.Module:
+    return conv(width_in, width_out, 3, stride)
+
+
+def separable_conv(width_in: int, width_out: int, stride: int = 1) -> nn.Module:
+    """DSConv: a depthwise 3×3 that carries the stride, then a 1×1."""
+    return nn.Sequential(conv(width_in, width_in, 3, stride, width_in), conv(width_in, width_out))
+
+
+class C2f(nn.Module):
+    """Half the channels run through a chain of units, and every stop on the way is kept."""
+
+    def __init__(
+        self, width_in: int, width: int, units: int, *, residual: bool, conv3: Conv3 = full_conv
+    ) -> None:
+        super().__init__()
+        half, unit = width // 2, Residual if residual else nn.Sequential
+        self.enter = conv(width_in, width)
+        self.units = nn.ModuleList(
+            unit(conv3(half, half, 1), conv3(half, half, 1)) for _ in range(units)
+        )
+        self.merge = conv((2 + units) * half, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        both = self.enter(x)
+        stops, last = [both], both[:, self.enter[0].out_channels // 2 :]
+        for unit in self.units:
+            last = unit(last)
+            stops.append(last)
+        return self.merge(torch.cat(stops, dim=1))
+
+
+class SPPF(nn.Module):
+    """Three chained 5×5 pools, which see as far as pools of 5, 9 and 13."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.enter = conv(width, width // 2)
+        self.pool = nn.MaxPool2d(5, 1, 2)
+        self.merge = conv(2 * width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        maps = [self.enter(x)]
+        for _ in range(3):
+            maps.append(self.pool(maps[-1]))
+        return self.merge(torch.cat(maps, dim=1))
