@@ -15,7 +15,7 @@ from .common import PATH, Outcome, progress_bar, project_argument, reported
 Ratio = tuple[float, float, float]
 
 
-def _ratio(_context: object, _option: object, text: str | None) -> Ratio | None:
+def parse_ratio(_context: object, _option: object, text: str | None) -> Ratio | None:
     if text is None:
         return None
     found = re.fullmatch(r"(\d*\.?\d+)[:/,](\d*\.?\d+)(?:[:/,](\d*\.?\d+))?", text.replace(" ", ""))
@@ -40,7 +40,7 @@ def _ratio(_context: object, _option: object, text: str | None) -> Ratio | None:
     is_flag=False,
     flag_value=":".join(f"{100 * share:g}" for share in DEFAULT_RATIO),
     metavar="[TRAIN:VAL:TEST]",
-    callback=_ratio,
+    callback=parse_ratio,
     help=_("Split by group, 70:15:15 unless given. Photos that have a split keep it."),
 )
 @click.option("--no-split", is_flag=True, help=_("One set, even if every photo has a split."))

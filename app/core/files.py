@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +10,11 @@ from .errors import TrayLabError
 from .i18n import _
 
 MAX_TEXT_BYTES = 1 << 30
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "gb18030", "big5", "cp932", "cp1251", "cp1252",
+)  # fmt: skip
+_MARKUP = re.compile(rb'[<>"\r\n]')
 _FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -23,13 +28,26 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """A text file in whatever encoding it was saved."""
+    return as_text(read_bytes(path, limit), path)
+
+
+def as_text(data: bytes, file: Path, encodings: Sequence[str] = _ENCODINGS) -> str:
+    """Our files are nearly all ASCII markup, which drowns the few letters that tell the encoding.
+
+    Shown a whole VOC file, chardet takes GBK for Windows-1250, so it is shown each name once.
+    """
+    wide = b"\0" in data
+    if data.isascii() and not wide:
+        return data.decode()  # chardet takes a tenth of a second to load
     import chardet
 
-    data = read_bytes(path, limit)
+    names = dict.fromkeys(run.strip() for run in _MARKUP.split(data) if not run.isascii())
+    sample = data if wide else b"\n".join(names)
+    found = chardet.detect(sample, include_encodings=encodings if sample[1:] else ["cp1252"])
     try:
-        return data.decode(chardet.detect(data)["encoding"] or "utf-8")
+        return data.decode(found["encoding"] or "utf-8").lstrip("\ufeff")
     except UnicodeError:
-        raise TrayLabError(_("This is not readable text. Save it as UTF-8."), path) from None
+        raise TrayLabError(_("This is not readable text. Save it as UTF-8."), file) from None
 
 
 @contextmanager

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.errors import TrayLabError
+from ..core.files import read_text
 from ..core.i18n import _
 from .labels import MALFORMED
-from .text import clean_name, read_label_text
+from .text import clean_name
 
 MAX_CLASS_ID = 100_000
 _PLAIN_LISTS = ("classes.txt", "predefined_classes.txt", "labels.txt", "labelmap.txt")
@@ -22,7 +23,7 @@ def class_list_names(file_names: Iterable[str]) -> list[str]:
 
 def read_class_list(file: Path) -> list[str | None]:
     """Names by id, with None in a gap. It is empty for a YAML file that is about something else."""
-    text = read_label_text(file)
+    text = read_text(file)
     if file.suffix.lower() in (".yaml", ".yml"):
         return _from_yaml(text, file) if "names" in text else []
     names = [name for line in text.splitlines() if (name := clean_name(line))]
@@ -38,7 +39,7 @@ def _from_yaml(text: str, file: Path) -> list[str | None]:
     lines = (n for n in text.splitlines() if not n.startswith(("path:", "train:", "val:", "test:")))
     try:
         # The base loader leaves every value as text, so a class called `no` or `01` stays so.
-        document = yaml.load("\n".join(lines), yaml.BaseLoader)
+        document = yaml.load("\n".join(lines).expandtabs(4), yaml.BaseLoader)
         names = document.get("names") if isinstance(document, dict) else None
         if isinstance(names, dict):
             by_id = {int(key): name for key, name in names.items()}

@@ -1,6 +1,7 @@
 """Finding each photo's labels, one photo at a time, reading no more than that takes."""
 
 import filecmp
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from .labels import PhotoLabels
 from .layout import LABEL_FOLDERS, distance, is_structural, name_key, split_named, stem_key
 from .reading import LABEL_SUFFIXES, read_labels
 from .survey import Survey
+
+_PROMISING = re.compile("annotation|label|coco|instances", re.IGNORECASE)
 
 
 @dataclass
@@ -154,7 +157,9 @@ class LabelLookup:
 
     def _files_in(self, folder: Path) -> dict[str, str]:
         if folder not in self._keys:
-            self._keys[folder] = {name_key(name): name for name in self._survey.listing(folder)}
+            names = self._survey.listing(folder)
+            keys = name_key("/".join(names)).split("/")  # one call is five times quicker
+            self._keys[folder] = dict(zip(keys, names, strict=False))
         return self._keys[folder]
 
     def _photos_beside(self, folder: Path, stem: str) -> list[Path]:
@@ -186,13 +191,17 @@ class LabelLookup:
                     index.claims[key].append(_Claim(folder, name))
             elif not name.lower().endswith(".txt") and not self._photos_beside(folder, key):
                 # Named after no photo, so it may be one file for many.
-                ours = self._survey.covers(folder) or folder in self._photos
-                with noting(self._problems if ours else [], folder / name):
-                    self._add_dataset(folder / name, index)
+                asked_for = with_sidecars or self._survey.covers(folder)
+                # What merely lies near the photos is no fault, unless its name promises labels.
+                promising = asked_for or _PROMISING.search(f"{folder.name}/{name}")
+                with noting(self._problems if promising else [], folder / name):
+                    strays = self._add_dataset(folder / name, index)
+                    index.unmatched += [folder / name] * (strays if asked_for else 0)
         return index
 
-    def _add_dataset(self, file: Path, index: _Index) -> None:
-        content = read_labels(file)
+    def _add_dataset(self, file: Path, index: _Index) -> int:
+        """Returns how many of its photos are not here."""
+        content, strays = read_labels(file), 0
         split = split_named(file.stem) or ""
         for entry in content.photos if content else ():
             stated = PureWindowsPath(entry.photo_name)
@@ -202,7 +211,8 @@ class LabelLookup:
                 claim.classes = content.classes
                 index.claims[stem_key(stated.name)].append(claim)
             else:
-                index.unmatched.append(file)
+                strays += 1
+        return strays
 
 
 def _label_files(folders: dict[Path, list[str]]) -> Iterator[tuple[Path, str]]:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.errors import TrayLabError
+from ..core.files import read_text
 from ..core.i18n import _
 from . import coco, cvat, labelme, voc, yolo
 from .labels import MALFORMED, LabelFile
-from .text import read_json, read_label_text, read_xml
+from .text import read_json, read_xml
 
 LABEL_SUFFIXES = (".xml", ".json", ".txt")
 """Where one photo has several label files, the first of these wins, as in labelImg."""
@@ -28,8 +29,4 @@ def read_labels(
     except MALFORMED:
         reason = _("A photo, class or box in it lacks its id or name. Export the labels again.")
         raise TrayLabError(reason, file) from None
-    return (
-        yolo.read(read_label_text(file), file, yolo_names, yolo_expected)
-        if suffix == ".txt"
-        else None
-    )
+    return yolo.read(read_text(file), file, yolo_names, yolo_expected) if suffix == ".txt" else None

@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..core.errors import TrayLabError
+from ..core.files import read_text
 from ..core.photos import Split
 from ..sources.folder import is_photo
 from .layout import is_structural, name_key, split_named, stem_key
 from .survey import Survey
-from .text import read_label_text
 
 
 class StatedSplits:
@@ -49,7 +49,7 @@ class StatedSplits:
             # Train comes last, since a photo listed twice has been trained on.
             for split in ("test", "val", "train") if "train" in files and len(files) > 1 else ():
                 with suppress(KeyError, TrayLabError, OSError):
-                    lines = read_label_text(files[split]).splitlines()
+                    lines = read_text(files[split]).splitlines()
                     listed.update(dict.fromkeys(map(_listed_stem, lines), split))
         return self._lists[folder]
 

@@ -14,7 +14,7 @@ from ..core.progress import Progress, silent, track
 from ..formats.export_folder import staging
 from ..formats.photo_copies import distinct_names
 from ..sources.folder import is_litter
-from .importing_arrivals import Arrival, Labelling, at_path, copy_in, photos_with, signature
+from .importing_arrivals import Arrival, Labelling, amount, at_path, copy_in, photos_with, signature
 from .importing_differences import confirmed_only
 from .photo_edits import file_condition
 from .project import Project
@@ -63,7 +63,8 @@ def hand_over(
 
 
 def summary(result: HandOver) -> str:
-    return _("Handed over {photos} photos and {pieces} pieces in {folder}.").format(**vars(result))
+    text = _("Handed over {amount} in {folder}.")
+    return text.format(amount=amount(result.photos, result.pieces), folder=result.folder)
 
 
 def require_empty(folder: Path) -> None:

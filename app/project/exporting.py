@@ -20,8 +20,10 @@ from ..formats.labels import LabelledPhoto
 from ..formats.layout import name_key
 from ..formats.photo_copies import distinct_names, write_copy, write_crops
 from ..imaging.photos import PhotoFile
+from .augmenting import Augmenting, Copies
 from .colleagues import require_whole
 from .importing import cut_group_warning
+from .importing_arrivals import amount
 from .project import Project
 from .schema.labels import photos, pieces
 from .splits import DEFAULT_RATIO, assign_splits
@@ -39,6 +41,8 @@ class ExportOptions:
     """Train, validation and test shares for the photos that have no split yet."""
     unfinished: bool = False
     """Also photos in progress, with the pieces that are confirmed and classed so far."""
+    augmenting: Augmenting | None = None
+    """Adds copies of the training photos. It splits the set first, unless `split` is False."""
 
 
 @dataclass
@@ -47,7 +51,9 @@ class ExportResult:
     photos: int = 0
     pieces: int = 0
     left_out: int = 0
-    """Unfinished photos."""
+    """Photos that are unfinished or set aside."""
+    copies: int = 0
+    """Augmented ones, on top of `photos`."""
     splits: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -63,7 +69,9 @@ def exportable(project: Project, unfinished: bool) -> dict[int, Split | None]:
         own = pieces.c.photo_id == photos.c.id
         ready |= sa.exists().where(own, pieces.c.confirmed, pieces.c.class_id.is_not(None))
     with project.reading() as connection:
-        found = connection.execute(sa.select(photos.c.id, photos.c.split).where(ready))
+        found = connection.execute(
+            sa.select(photos.c.id, photos.c.split).where(ready & ~photos.c.aside)
+        )
         return {row.id: row.split for row in found}
 
 
@@ -82,15 +90,22 @@ def export_dataset(
         reason = _("No photo is done, so there is nothing to export. Finish labelling one first.")
         raise TrayLabError(reason, project.folder)
     result = ExportResult(out, left_out=len(listed) - len(chosen))
-    splitting = all(photo.split for photo in chosen) if options.split is None else options.split
+    splitting = options.split
+    if splitting is None:
+        splitting = bool(options.augmenting) or all(photo.split for photo in chosen)
     splits: dict[int, Split] = assign_splits(project, options.ratio) if splitting else {}
     with staging(out) as stage:
         dataset = _Dataset(stage, options.format, [one.name for one in project.classes()])
         names = distinct_names([photo.path for photo in chosen])
+        training = [photo for photo in chosen if splits.get(photo.id, "train") == "train"]
+        copies = options.augmenting and Copies(project, training, options.augmenting, names)
         for photo, name in zip(track(chosen, part(progress, 0, 0.9)), names, strict=True):
             if file := _opened(photo, result.problems):
                 own = [piece for piece in project.pieces(photo.id) if piece.labelled]
                 dataset.add(file, name, own, split := splits.get(photo.id))
+                for copy in copies.of(photo.id, file, name, own) if copies else ():
+                    dataset.add(*copy, own, split)
+                    result.copies += 1
                 result.photos += 1
                 result.pieces += len(own)
                 result.splits.update([split] if split else [])
@@ -153,10 +168,15 @@ def _class_folders(classes: Sequence[str]) -> dict[str, str]:
 
 
 def summary(result: ExportResult) -> str:
-    lines = [_("Exported {photos} photos and {pieces} pieces to {folder}.").format(**vars(result))]
+    text = _("Exported {amount} to {folder}.")
+    lines = [text.format(amount=amount(result.photos, result.pieces), folder=result.folder)]
     if result.splits:
         counts = {split: result.splits[split] for split in ("train", "val", "test")}
         lines.append(_("Train {train}, validation {val}, test {test}.").format(**counts))
+    if result.copies:
+        lines.append(_("Augmented copies: {count}.").format(count=result.copies))
     if result.left_out:
-        lines.append(_("Unfinished photos left out: {count}.").format(count=result.left_out))
+        lines.append(
+            _("Unfinished or set aside, and left out: {count}.").format(count=result.left_out)
+        )
     return " ".join(lines)

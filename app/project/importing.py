@@ -15,7 +15,7 @@ from ..core.progress import Progress, silent
 from ..formats.survey import Survey
 from .colleagues import ProjectSource
 from .edit import tidy_name
-from .importing_arrivals import Arrival, ClassMap
+from .importing_arrivals import Arrival, ClassMap, amount
 from .importing_differences import settle
 from .importing_folders import FolderSource, Sorting
 from .importing_store import ImportResult, Store
@@ -108,7 +108,7 @@ class Import:
         has_splits = False
         for chunk in self._arrivals(options):
             arrived = [arrival for arrival in chunk if arrival]
-            has_splits |= any(arrival.split and not arrival.known for arrival in arrived)
+            has_splits |= any(a.split and not (a.known and a.known.split) for a in arrived)
             store.add(arrived)
             done += len(chunk)
             progress(done, total)
@@ -188,7 +188,7 @@ def cut_group_warning(project: Project) -> list[str]:
 
 
 def summary(result: ImportResult) -> str:
-    lines = [_("Added {photos} photos and {pieces} pieces.").format(**vars(result))]
+    lines = [_("Added {amount}.").format(amount=amount(result.photos, result.pieces))]
     counted = (
         (result.already_there, _("Already in the project: {count}.")),
         (result.relinked, _("Now read from their new place: {count}.")),

@@ -10,6 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ..core.files import read_bytes, replacing
+from ..core.i18n import _, ngettext
 from ..core.photos import Photo, PhotoFacts, Split
 from ..core.pieces import Piece
 from ..imaging.photos import digest
@@ -47,6 +48,13 @@ class Arrival:
     split: Split | None = None
     classes: Sequence[str] = field(default_factory=tuple)
     """What its dataset declares, so that unused classes keep their ids too."""
+
+
+def amount(photo_count: int, piece_count: int) -> str:
+    return _("{photos} and {pieces}").format(
+        photos=ngettext("{count} photo", "{count} photos", photo_count).format(count=photo_count),
+        pieces=ngettext("{count} piece", "{count} pieces", piece_count).format(count=piece_count),
+    )
 
 
 def signature(pieces: Iterable[Piece], *more: object) -> str:

@@ -49,10 +49,21 @@ def test_encoding_line_ends_and_spaces_change_nothing(tmp_path, name, encoding, 
     assert read_class_list(file) == ["good", name]
 
 
-def test_a_declared_encoding_is_believed(tmp_path):
-    text = '<?xml version="1.0" encoding="ISO-8859-9"?>' + voc_text(("çekirdeği", BOX))
-    file = write(tmp_path / "a.xml", text, "iso-8859-9")
-    assert read_labels(file).photos[0].pieces[0].class_name == "çekirdeği"
+@pytest.mark.parametrize(
+    ("name", "declared", "encoding"),
+    [
+        ("çekirdeği", "ISO-8859-9", "iso-8859-9"),
+        ("八角", "GB2312", "gbk"),
+        ("八角", "GBK", "gbk"),
+        ("八角", "GBK", "utf-8"),
+        ("八角", "ANSI", "gbk"),
+        ("八角", "us-ascii", "utf-8"),
+    ],
+)
+def test_a_declared_encoding_is_believed_where_it_fits(tmp_path, name, declared, encoding):
+    text = f'<?xml version="1.0" encoding="{declared}"?>' + voc_text((name, BOX))
+    file = write(tmp_path / "a.xml", text, encoding)
+    assert read_labels(file).photos[0].pieces[0].class_name == name
 
 
 def test_voc_oddities_are_read_and_difficult_survives_a_round_trip(project, folder, cli, tmp_path):

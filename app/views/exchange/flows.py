@@ -63,7 +63,7 @@ def _imported(bench: Workbench, result: ImportResult) -> None:
     bench.notify(summary(result))
     notes = list(result.notes)
     if result.doubtful:
-        note = _("The finder was unsure of {count} photos. They are waiting in Review.")
+        note = _("Photos that the finder was unsure of: {count}. Check them in Review.")
         notes.insert(0, note.format(count=result.doubtful))
     _tell(bench, result.problems, notes)
     if result.differences:
