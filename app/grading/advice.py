@@ -32,9 +32,7 @@ class Advice:
             return _("The lot lies so near a limit that no practical sample would settle it.")
         if self.more_pieces:
             text = (
-                _(
-                    "About {more} more pieces, with the doubtful ones checked, would likely settle it."
-                )
+                _("About {more} more pieces, and checks, would likely settle it.")
                 if self.checks
                 else _("About {more} more pieces would likely settle it.")
             )

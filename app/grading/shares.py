@@ -24,7 +24,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Tally:
-    """A sample as arrays with a row a piece. The index after the model's classes is foreign matter."""
+    """Arrays with a row a piece. The index after the model's classes is foreign matter."""
 
     read: np.ndarray
     """The model's likeliest class."""
@@ -111,7 +111,7 @@ class Tally:
 
     @cached_property
     def _modelled_numbers(self) -> np.ndarray:
-        """The likeliest true number of each class, adjusted so that together they are the sample."""
+        """The likeliest true number of each class, adjusted to add up to the sample."""
         confirmed, as_read = self._table[:-1].sum(axis=1), self._table[-1]
         classes = np.eye(self.foreign + 1, dtype=bool)[:-1]
         likeliest = np.array([self._modelled_number(row)[1] for row in classes]) - confirmed

@@ -1,0 +1,1 @@
+"""Reports on a lot: PDF, XLSX and CSV, and their frozen copies."""
