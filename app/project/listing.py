@@ -1,6 +1,7 @@
 """Quick queries for lists of photos, which may run to hundreds of thousands."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ class PhotoSummary:
     path: Path
     state: PhotoState
     pieces: int
+    aside: bool
 
 
 def photo_ids(project: Project, wanted: PhotoFilter) -> list[int]:
@@ -49,12 +51,12 @@ def photo_ids(project: Project, wanted: PhotoFilter) -> list[int]:
 
 def summaries(project: Project, ids: Iterable[int]) -> dict[int, PhotoSummary]:
     count = sa.select(sa.func.count()).where(pieces.c.photo_id == photos.c.id).scalar_subquery()
-    query = sa.select(photos.c.id, photos.c.path, photos.c.state, count)
+    query = sa.select(photos.c.id, photos.c.path, photos.c.state, count, photos.c.aside)
     with project.reading() as connection:
         rows = connection.execute(query.where(among(photos.c.id, ids))).all()
     return {
-        id: PhotoSummary(project.resolve(path), PhotoState(state), number)
-        for id, path, state, number in rows
+        id: PhotoSummary(project.resolve(path), PhotoState(state), number, aside)
+        for id, path, state, number, aside in rows
     }
 
 
@@ -63,3 +65,11 @@ def state_counts(project: Project) -> dict[PhotoState, int]:
     with project.reading() as connection:
         counted = {state: count for state, count in connection.execute(query)}  # noqa: C416
     return {state: counted.get(state, 0) for state in PhotoState}
+
+
+def class_counts(project: Project) -> Counter[tuple[int | None, bool]]:
+    """Pieces by class id, and by whether they are confirmed."""
+    kind = pieces.c.class_id, pieces.c.confirmed
+    with project.reading() as connection:
+        rows = connection.execute(sa.select(*kind, sa.func.count()).group_by(*kind)).all()
+    return Counter({(class_id, confirmed): count for class_id, confirmed, count in rows})

@@ -33,16 +33,19 @@ def groups(project: Project, listed: Sequence[Photo] | None = None) -> dict[int,
 
 
 def assign_splits(
-    project: Project, ratio: tuple[float, float, float] = DEFAULT_RATIO
+    project: Project,
+    ratio: tuple[float, float, float] = DEFAULT_RATIO,
+    among: Collection[int] | None = None,
 ) -> dict[int, Split]:
     """Give every labelled or done photo a split, for good, and return each photo's.
 
     `ratio` is train, validation, test. Splits already given or imported stay; a newcomer joins
-    its group, and new groups fill whichever part lacks its share.
+    its group, and new groups fill whichever part lacks its share. `among` deals only those
+    photos, as a set of their own.
     """
     listed = project.photos()
     group_of = groups(project, listed)
-    counts = _class_counts(project, listed)
+    counts = _class_counts(project, [p for p in listed if among is None or p.id in among])
     splits = {photo.id: photo.split for photo in listed if photo.split}
     held: dict[int, set[Split]] = defaultdict(set)
     for photo_id, split in splits.items():

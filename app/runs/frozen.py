@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from ..core.boxes import as_box
+from ..core.errors import TrayLabError
 from ..core.files import write_bytes
+from ..core.i18n import _
 from ..core.photos import Split
 from ..core.pieces import Piece
+from ..imaging.photos import PhotoFile, digest
 from .settings import RunSettings
 
 FORMAT = 1
@@ -27,6 +30,12 @@ class FrozenPhoto:
     boxes: list[list[float]]
     labels: list[int]
     """Each piece's class index, or `LEFT_OUT`: cropping needs to know the neighbours too."""
+
+    def open(self, project_folder: Path) -> PhotoFile:
+        file = PhotoFile(project_folder / self.path)
+        if digest(file.data) != self.digest:
+            raise TrayLabError(_("The photo has changed since it was labelled."), file.path)
+        return file
 
     def pieces(self) -> list[Piece]:
         return [Piece(as_box(box), id=id) for id, box in zip(self.ids, self.boxes, strict=True)]

@@ -15,4 +15,8 @@ class TaskModules:
     """Its models name the pieces on a tray."""
 
 
-TASKS = {"classify": TaskModules("classifiers", "classifier_run")}
+TASKS = {
+    "classify": TaskModules("classifiers", "classifier_run"),
+    "restore": TaskModules("restoration", "restoration_run", grades=False),
+    "similarity": TaskModules("similarity", "similarity", grades=False),
+}

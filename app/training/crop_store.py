@@ -7,11 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.errors import Problem, TrayLabError, noting
-from ..core.i18n import _
+from ..core.errors import Problem, noting
 from ..core.progress import Progress
 from ..imaging.crops import CropSpec, crops_from_file
-from ..imaging.photos import PhotoFile, digest
 from ..inference.runtime import in_parallel
 from ..runs.frozen import LEFT_OUT, FrozenPhoto
 
@@ -70,9 +68,6 @@ class CropStore:
     def _cut(self, photo: FrozenPhoto) -> np.ndarray | None:
         path = self._project_folder / photo.path
         with noting(self.problems, path):
-            file = PhotoFile(path)
-            if digest(file.data) != photo.digest:
-                raise TrayLabError(_("The photo has changed since it was labelled."), path)
-            crops = crops_from_file(file, photo.pieces(), self.spec)
+            crops = crops_from_file(photo.open(self._project_folder), photo.pieces(), self.spec)
             return crops[np.array(photo.labels) != LEFT_OUT]
         return None

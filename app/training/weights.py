@@ -32,10 +32,14 @@ def network_with(weights: Tensors, entry: Entry, classes: int, size: int) -> nn.
     return None
 
 
+def pretrained_weights(source: str, entry: Entry) -> Tensors:
+    return _download(entry) if source == HUB else _read(_weights_file(Path(source), entry))
+
+
 def pretrained_network(source: str, entry: Entry, classes: int, size: int) -> nn.Module:
-    path = None if source == HUB else _weights_file(Path(source), entry)
-    network = network_with(_read(path) if path else _download(entry), entry, classes, size)
+    network = network_with(pretrained_weights(source, entry), entry, classes, size)
     if network is None:
+        path = None if source == HUB else Path(source)
         raise TrayLabError(_("These weights are not {model}'s.").format(model=entry.title), path)
     return network
 

@@ -167,7 +167,7 @@ class PhotoList(QTableView):
 
 
 def _describe(photo: PhotoSummary) -> str:
-    state = STATE_TITLES[photo.state]
+    state = _("Set aside") if photo.aside else STATE_TITLES[photo.state]
     if not photo.pieces:
         return state
     text = ngettext("{state} · {count} piece", "{state} · {count} pieces", photo.pieces)
