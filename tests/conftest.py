@@ -52,6 +52,8 @@ def cli():
 @pytest.fixture
 def window(qtbot, project):
     """The real main window, showing `project`."""
+    import shiboken6
+
     from traylab.views.window import MainWindow
 
     shown = MainWindow()
@@ -62,3 +64,4 @@ def window(qtbot, project):
     shown.bench.set_project(project)
     yield shown
     shown.close()
+    shiboken6.delete(shown)

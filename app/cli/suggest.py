@@ -4,6 +4,7 @@ import click
 
 from ..core.errors import Problem, TrayLabError
 from ..core.i18n import _
+from ..project.finding import Found, find_on_photos
 from ..project.project import Project
 from ..project.suggestions import suggest
 from ..sources.folder import photo_paths
@@ -15,8 +16,11 @@ from .common import PATH, Outcome, progress_bar, project_argument, reported
 @click.argument("photos", nargs=-1, type=PATH)
 @click.option("--model", type=PATH, help=_("A model file. By default, the project's choice."))
 @click.option("--instant", is_flag=True, help=_("Learn afresh from the confirmed pieces."))
+@click.option("--find", is_flag=True, help=_("First find the pieces on photos that are not done."))
 @reported
-def command(folder: Path, photos: tuple[Path, ...], model: Path | None, instant: bool) -> Outcome:
+def command(
+    folder: Path, photos: tuple[Path, ...], model: Path | None, instant: bool, find: bool
+) -> Outcome:
     if model and instant:
         raise click.UsageError(_("Give --model or --instant, not both."))
     problems: list[Problem] = []
@@ -24,11 +28,17 @@ def command(folder: Path, photos: tuple[Path, ...], model: Path | None, instant:
         if not (model or instant) and (chosen := project.setting("suggestion_model")):
             model = project.resolve(chosen)
         ids = _ids(project, photos, problems) if photos else None
+        found = find_on_photos(project, ids, progress=progress) if find else Found()
+        problems += found.problems
         result = suggest(project, ids, model, progress)
-    if result.too_few_classes and not result.problems:
+    if result.too_few_classes and not (result.problems or find):
         raise TrayLabError(_("Confirm pieces of at least two classes first."), folder)
-    text = _("Pieces with a suggested class: {count}.").format(count=result.pieces)
-    return Outcome({"pieces": result.pieces, "model": model}, text, problems + result.problems)
+    text = _("Pieces found: {found}. With a suggested class: {count}.")
+    return Outcome(
+        {"found": found.pieces, "pieces": result.pieces, "model": model},
+        text.format(found=found.pieces, count=result.pieces),
+        problems + result.problems,
+    )
 
 
 def _ids(project: Project, photos: tuple[Path, ...], problems: list[Problem]) -> list[int]:

@@ -3,17 +3,22 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from ..core.boxes import Box, as_box, bounds
+from ..core.boxes import Box, areas, as_box, bounds, pairs_above, tidy
 from ..core.errors import TrayLabError
 from ..core.i18n import _
-from ..core.photos import PhotoState
+from ..core.photos import Photo, PhotoState
 from ..core.pieces import Piece, boxes_of
 from ..core.user import user_name
 from .project import Project
 from .schema.base import among
 from .schema.labels import photos, pieces
+
+SAME_PIECE_IOU = 0.5
+
+
+def without_doubles(new: Sequence[Piece], present: Sequence[Piece]) -> list[Piece]:
+    doubles = {i for i, _j in pairs_above(boxes_of(new), boxes_of(present), SAME_PIECE_IOU)}
+    return [piece for index, piece in enumerate(new) if index not in doubles]
 
 
 def confirmed(piece: Piece) -> Piece:
@@ -26,12 +31,24 @@ def add_pieces(project: Project, photo_id: int, new: Sequence[Piece], title: str
 
 
 def draw_piece(project: Project, photo_id: int, box: Box, class_name: str | None) -> int:
-    return add_pieces(project, photo_id, [confirmed(Piece(box, class_name))], _("Draw a box"))[0]
+    """With no class it stays open to suggestions."""
+    piece = confirmed(Piece(box, class_name)) if class_name else Piece(box)
+    return add_pieces(project, photo_id, [piece], _("Draw a box"))[0]
 
 
 def moved(piece: Piece, box: Box) -> Piece:
     """The piece in another box. Its outline traced the pixels of the old one, so it goes."""
     return piece if box == piece.box else replace(piece, box=box, outline=None)
+
+
+def paste_pieces(project: Project, photo: Photo, copied: Sequence[Piece]) -> list[int]:
+    """Add copies, cut to the photo. They are this person's labels now."""
+    fitting = [
+        replace(confirmed(piece) if piece.confirmed else piece, box=box, outline=None)
+        for piece in copied
+        if (box := tidy(piece.box, photo.width, photo.height))
+    ]
+    return add_pieces(project, photo.id, fitting, _("Paste"))
 
 
 def move_pieces(project: Project, boxes: Mapping[int, Box]) -> None:
@@ -79,7 +96,7 @@ def delete_pieces(project: Project, ids: Collection[int]) -> None:
 def merge_pieces(project: Project, parts: Sequence[Piece]) -> int:
     """One piece round all the parts, of the class of the largest."""
     edges = boxes_of(parts)
-    largest = parts[int(np.prod(edges[:, 2:] - edges[:, :2], axis=1).argmax())]
+    largest = parts[int(areas(edges).argmax())]
     with project.edit(_("Merge boxes")) as edit:
         edit.replace_pieces([moved(largest, bounds(edges.reshape(-1, 2)))])
         edit.delete(pieces, [part.id for part in parts if part is not largest])

@@ -12,19 +12,27 @@ from pathlib import Path
 if sys.platform == "win32":
     import onnxruntime  # noqa: F401  Its DLLs are reported not to load after Qt's.
 
+import shiboken6
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..core.shipped import shipped
 from ..core.user import log_file
-from .theme import apply_theme, icon
+from .theme import apply_theme
 from .window import MainWindow
 
 _NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows")
 
 
 def run(path: Path | None) -> int:
+    window = start(path)
+    status = QApplication.exec()
+    shiboken6.delete(window)  # while Python, which its widgets call as they go, is still whole
+    return status
+
+
+def start(path: Path | None) -> MainWindow:
     application = QApplication(["TrayLab"])
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(shipped("resources", "icon.svg"))))
@@ -35,7 +43,7 @@ def run(path: Path | None) -> int:
     _log_errors(window)
     window.show()
     QTimer.singleShot(30, window, lambda: _load_the_rest(window, path))
-    return application.exec()
+    return window
 
 
 def _share_the_interpreter(application: QApplication) -> None:
@@ -66,7 +74,7 @@ def _load_the_rest(window: MainWindow, path: Path | None) -> None:
     """Import what a project needs while the user is still choosing one."""
 
     def loaded() -> None:
-        icon("folder")  # reads the icon fonts
+        window.welcome.add_icons()
         gc.freeze()  # modules live for good, and walking them would pause the window
         if path:
             with window.bench.guarded():

@@ -56,7 +56,7 @@ class JobRow(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 10)
         self.cancel_button = button(_("Cancel"), job.cancel)
-        self.cancel_button.setFixedHeight(20)
+        self.cancel_button.setFixedSize(self.cancel_button.sizeHint().width(), 20)
         self.setLayout(row(self._title, self._bar, self.cancel_button))
 
     def refresh(self) -> None:

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, QWidget
 
 from ..core.i18n import _
 from .opening import Opener, recent_projects
+from .theme import icon
 from .widgets.basics import column, heading, row, text_label
 
 
@@ -35,7 +37,9 @@ class Welcome(QWidget):
         self.buttons = {name: QCommandLinkButton(*offer[:2]) for name, offer in offers.items()}
         for name, choice in self.buttons.items():
             choice.clicked.connect(offers[name][2])
-            choice.setFixedHeight(66)
+            choice.setIcon(QIcon())
+            choice.setIconSize(QSize(32, 32))
+            choice.setFixedHeight(60)
         self._recent_title = heading(_("Recent projects"))
         self.recent = QListWidget(maximumHeight=150)
         self.recent.itemClicked.connect(self._open_recent)
@@ -52,6 +56,17 @@ class Welcome(QWidget):
             )
         )
         self.setLayout(column(None, row(None, content, None), None, margin=12))
+
+    def add_icons(self) -> None:
+        """Apart from the rest, since reading the icon fonts would hold up the first paint."""
+        names = (
+            "star-four-points-outline",
+            "folder-image",
+            "plus-box-outline",
+            "folder-open-outline",
+        )
+        for choice, name in zip(self.buttons.values(), names, strict=True):
+            choice.setIcon(icon(name, "#2f76c9"))
 
     def refresh(self) -> None:
         self.recent.clear()

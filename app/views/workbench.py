@@ -71,6 +71,11 @@ class Workbench(QObject):
         return self._project
 
     @property
+    def busy(self) -> bool:
+        """Whether work is running, or has changed something that the window has yet to show."""
+        return self.jobs.busy or self._gathered is not None
+
+    @property
     def colours(self) -> dict[str, str]:
         return {piece_class.name: piece_class.colour for piece_class in self.classes}
 

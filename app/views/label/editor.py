@@ -1,0 +1,240 @@
+"""The editor's decisions: what each key does to the pieces on the current photo."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ...core.boxes import Box, as_box
+from ...core.classes import UNCLASSED_COLOUR
+from ...core.errors import TrayLabError
+from ...core.i18n import _
+from ...core.photos import Photo
+from ...core.pieces import Piece, boxes_of
+from ...project import piece_edits
+from ...project.journal import Change
+from ...project.listing import summaries
+from ...project.region import set_tray_region, tray_region
+from ..workbench import Workbench
+from . import geometry
+from .canvas import Canvas, Tool
+
+PASTE_OFFSET_PX = 12
+
+
+class Editor(QObject):
+    """The canvas shows only what was read back from the project, so the two always agree."""
+
+    refreshed = Signal()
+
+    def __init__(self, bench: Workbench, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.bench = bench
+        self.canvas = canvas
+        self.pieces: list[Piece] = []
+        self.hidden_classes: set[str | None] = set()
+        self.hidden_states: set[bool] = set()
+        """Values of `confirmed` that are hidden."""
+        self._drawing_id: int | None = None
+        self._copied: list[Piece] = []
+        self._wanted_id: int | None = None
+        canvas.drawn.connect(self._draw)
+        canvas.boxes_moved.connect(self._move)
+        canvas.region_drawn.connect(self.set_region)
+        canvas.picture_shown.connect(self._reveal_wanted)
+        bench.photo_changed.connect(self.show_photo)
+        bench.changed.connect(self._follow)
+        bench.piece_requested.connect(self.reveal)
+
+    @property
+    def photo(self) -> Photo:
+        if self.bench.photo is None:
+            raise TrayLabError(_("Open a folder of photos first."))
+        return self.bench.photo
+
+    @property
+    def drawing_class(self) -> str | None:
+        classes = self.bench.classes
+        first = classes[0].name if classes else None
+        return next((c.name for c in classes if c.id == self._drawing_id), first)
+
+    def show_photo(self) -> None:
+        self.canvas.abandon()
+        self._wanted_id = None
+        if photo := self.bench.photo:
+            near = [id for step in (1, -1) if (id := self._neighbour(step))]
+            found = summaries(self.bench.project, near)
+            self.canvas.show_file(photo.path, [found[id].path for id in near if id in found])
+        else:
+            self.canvas.clear()
+        self._reload()
+
+    def show_pieces(self) -> None:
+        shown = [
+            piece
+            for piece in self.pieces
+            if piece.class_name not in self.hidden_classes
+            and piece.confirmed not in self.hidden_states
+        ]
+        self.canvas.drawing_colour = self.bench.colours.get(
+            self.drawing_class or "", UNCLASSED_COLOUR
+        )
+        self.canvas.set_pieces(shown, self.bench.colours)
+        self.refreshed.emit()
+
+    def turn(self, step: int) -> bool:
+        if (photo_id := self._neighbour(step)) is not None:
+            self.bench.show_photo(photo_id)
+        return photo_id is not None
+
+    def finish_and_turn(self) -> None:
+        if unfinished := [piece for piece in self.pieces if not piece.labelled]:
+            self._point_out(unfinished)
+            told = _("Not done yet: {count} selected. Press Enter to accept, or a digit to class.")
+            self.bench.notify(told.format(count=len(unfinished)))
+        elif self.canvas.picture:  # a photo that nobody has seen is not checked
+            piece_edits.finish_photo(self.bench.project, self.photo.id)
+            if not self.turn(1):
+                self.bench.notify(_("Done. That was the last photo."))
+
+    def choose_class(self, position: int) -> None:
+        if position >= len(self.bench.classes):
+            self.bench.notify(_("There is no such class. Add it on the right."))
+        elif ids := self._selected_ids():
+            piece_edits.classify_pieces(self.bench.project, ids, self.bench.classes[position].name)
+        else:
+            self._drawing_id = self.bench.classes[position].id
+            self.show_pieces()
+
+    def accept(self) -> None:
+        selected = [piece for piece in self.canvas.selection if not piece.confirmed]
+        open_pieces = selected or [p for p in self.canvas.overlay.pieces if not p.confirmed]
+        ids = [piece.id for piece in open_pieces]
+        count = piece_edits.accept_pieces(self.bench.project, ids, bulk=len(selected) != 1)
+        if count < len(ids):
+            told = _(
+                "{count} have no class yet. Class a few of each kind, and the rest will follow."
+            )
+            self.bench.notify(told.format(count=len(ids) - count))
+        else:
+            self.bench.notify(_("Suggestions accepted: {count}.").format(count=count))
+
+    def next_doubtful(self) -> None:
+        """Go through the suggestions, least sure first."""
+        open_pieces = [piece for piece in self.canvas.overlay.pieces if not piece.confirmed]
+        order = [
+            p.id for p in sorted(open_pieces, key=lambda p: (bool(p.class_name), p.score or 0))
+        ]
+        if not order:
+            self.bench.notify(_("No suggestions are left on this photo."))
+            return
+        at = [order.index(id) for id in self._selected_ids()[:1] if id in order]
+        self.reveal(order[(at[0] + 1) % len(order) if at else 0])
+
+    def reveal(self, piece_id: int) -> None:
+        self._point_out([piece for piece in self.pieces if piece.id == piece_id])
+        self._wanted_id = piece_id
+        self._reveal_wanted()
+
+    def escape(self) -> None:
+        if not self.canvas.abandon():
+            self.canvas.select([])
+            self.canvas.set_tool(Tool.SELECT)
+
+    def select_all(self) -> None:
+        self.canvas.select(piece.id for piece in self.pieces)
+
+    def delete(self) -> None:
+        piece_edits.delete_pieces(self.bench.project, self._selected_ids())
+
+    def nudge(self, dx: int, dy: int) -> None:
+        size = self.photo.width, self.photo.height
+        boxes = geometry.shifted(boxes_of(self.canvas.selection), dx, dy, size)
+        self._move(dict(zip(self._selected_ids(), map(as_box, boxes), strict=True)))
+
+    def merge(self) -> None:
+        self.canvas.select([piece_edits.merge_pieces(self.bench.project, self.canvas.selection)])
+
+    def toggle_difficult(self) -> None:
+        difficult = not all(piece.difficult for piece in self.canvas.selection)
+        piece_edits.mark_difficult(self.bench.project, self._selected_ids(), difficult)
+
+    def copy(self) -> None:
+        self._copied = self.canvas.selection
+        self.bench.notify(_("Boxes copied: {count}.").format(count=len(self._copied)))
+
+    def paste(self) -> None:
+        if self._copied and self._copied[0].photo_id == self.photo.id:
+            self._paste(self._beside(self._copied))
+        else:
+            self._paste(piece_edits.without_doubles(self._copied, self.pieces))
+
+    def duplicate(self) -> None:
+        self._paste(self._beside(self.canvas.selection))
+
+    def copy_previous(self) -> None:
+        previous = self._neighbour(-1)
+        before = self.bench.project.pieces(previous) if previous else []
+        self._paste(piece_edits.without_doubles(before, self.pieces))
+
+    def set_region(self, box: Box | None) -> None:
+        with self.bench.guarded():
+            set_tray_region(self.bench.project, self.photo, box)
+        self.canvas.set_tool(Tool.SELECT)
+
+    def _paste(self, copied: Sequence[Piece]) -> None:
+        known = {None, *self.bench.colours}  # a class may have gone since the copy
+        usable = [p if p.class_name in known else replace(p, class_name=None) for p in copied]
+        ids = piece_edits.paste_pieces(self.bench.project, self.photo, usable)
+        self.canvas.select(ids)
+        self.bench.notify(_("Boxes added: {count}.").format(count=len(ids)))
+
+    def _beside(self, pieces: Sequence[Piece]) -> list[Piece]:
+        offset = PASTE_OFFSET_PX / self.canvas.scale
+        return [replace(piece, box=as_box(np.add(piece.box, offset))) for piece in pieces]
+
+    def _draw(self, box: Box) -> None:
+        self.hidden_classes.discard(self.drawing_class)
+        self.hidden_states.discard(True)
+        with self.bench.guarded():
+            piece_edits.draw_piece(self.bench.project, self.photo.id, box, self.drawing_class)
+
+    def _move(self, boxes: dict[int, Box]) -> None:
+        with self.bench.guarded():
+            piece_edits.move_pieces(self.bench.project, boxes)
+
+    def _point_out(self, pieces: Sequence[Piece]) -> None:
+        self.hidden_classes -= {piece.class_name for piece in pieces}
+        self.hidden_states -= {piece.confirmed for piece in pieces}
+        self.canvas.set_tool(Tool.SELECT)
+        self.show_pieces()
+        self.canvas.select(piece.id for piece in pieces)
+
+    def _reveal_wanted(self) -> None:
+        if self.canvas.picture and self._wanted_id:
+            wanted, self._wanted_id = self._wanted_id, None
+            for piece in self.pieces:
+                if piece.id == wanted:
+                    self.canvas.reveal(piece.box)
+
+    def _selected_ids(self) -> list[int]:
+        return [piece.id for piece in self.canvas.selection]
+
+    def _neighbour(self, step: int) -> int | None:
+        """Works too when the filter no longer lists the current photo."""
+        ids, here = self.bench.listed_photo_ids, self.photo.id
+        at = bisect_right(ids, here) if step > 0 else bisect_left(ids, here) - 1
+        return ids[at] if 0 <= at < len(ids) else None
+
+    def _follow(self, change: Change) -> None:
+        mine = self.bench.photo and self.bench.photo.id in change.photo_ids
+        if mine or change.classes or "region" in change.settings:
+            self._reload()
+
+    def _reload(self) -> None:
+        project, photo = self.bench.project, self.bench.photo
+        self.pieces = project.pieces(photo.id) if photo else []
+        self.canvas.region = tray_region(project, photo) if photo else None
+        self.show_pieces()
