@@ -63,7 +63,7 @@ class Review:
 
     @cached_property
     def rivals(self) -> np.ndarray:
-        """The position of the class that a cross-validated model prefers to a piece's own, or -1."""
+        """The class that a cross-validated model prefers to a piece's own, by position; or -1."""
         index, opinions = self.index, self.opinions
         if not (opinions and opinions.chances.size):
             return np.full(len(index), -1)
@@ -86,6 +86,12 @@ class Review:
     @cached_property
     def counts(self) -> dict[Show, int]:
         return {show: int(self._shown(show).sum()) for show in SHOWS}
+
+    def prepare(self, query: Query) -> None:
+        """Work out ahead, off the window's thread, what arranging and showing will need."""
+        self.arrange(query)
+        for name in ("counts", "confidence"):
+            getattr(self, name)
 
     def arrange(self, query: Query) -> Arrangement:
         by_cluster = query.show == "clusters"

@@ -40,6 +40,12 @@ class Suggested:
     """`instant` had nothing to learn from: it needs confirmed pieces of two classes."""
     problems: list[Problem] = field(default_factory=list)
 
+    @property
+    def summary(self) -> str:
+        if self.too_few_classes:
+            return _("Confirm pieces of at least two classes first.")
+        return _("Pieces with a suggested class: {count}.").format(count=self.pieces)
+
 
 @dataclass(frozen=True)
 class Learned:
@@ -77,6 +83,12 @@ def _learn(project: Project, problems: list[Problem], progress: Progress) -> Lea
         return None
     samples = samples.thinned(PER_CLASS)
     return Learned(classes, samples, learn(samples, len(classes)))
+
+
+def chosen_model(project: Project) -> Path | None:
+    """The model that the user picked for suggestions; None for `instant`."""
+    stored = project.setting("suggestion_model")
+    return project.resolve(stored) if stored else None
 
 
 def suggest(

@@ -1,4 +1,4 @@
-"""Where each tile of a grid lies. Arithmetic only, so half a million tiles cost no more than ten."""
+"""Where each tile of a grid lies. It is arithmetic, so many tiles cost no more than few."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
