@@ -1,4 +1,4 @@
-"""Ju-LiteMobileAtt (PLoS One 20(12): e0337898, 2025): MobileNetV2 with attention and a lean tail."""
+"""Ju-LiteMobileAtt (PLoS One 20(12): e0337898, 2025): MobileNetV2 with attention."""
 
 from typing import Literal
 

@@ -31,7 +31,7 @@ class Run:
     settings: dict[str, Any]
     seconds: float
     curve: list[dict[str, float]]
-    """Points with `epoch`, `seconds`, `loss`, `accuracy` and, where measured, their `val_` twins."""
+    """Points with `epoch`, `seconds`, `loss`, `accuracy` and perhaps their `val_` twins."""
     facts: dict[str, Any]
     """What the run found out or chose: pieces per split, input size, device, speed."""
     notices: list[str]

@@ -41,8 +41,6 @@ class Entry:
     parameters: int = 0
     """With the paper's classes, at its input size."""
     gmacs: float = 0
-    cost: float = 0
-    """Time for one crop in ONNX Runtime, in units of `speed.unit_seconds`."""
     published: dict[str, float] = field(default_factory=dict)
     weights: str | None = None
     """The Hugging Face repository of timm's pretrained copy of this network."""

@@ -19,8 +19,16 @@ if TYPE_CHECKING:
 ENTRY_POINT = "traylab.training"
 GRACE_SECONDS = 4
 _POLL_SECONDS = 0.1
-# Otherwise glibc hands each step's buffers back to the system and faults them in again.
-_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 29), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
+ENVIRONMENT = {
+    # Otherwise glibc hands each step's buffers back to the system and faults them in again.
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 29),
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
+    # By default OpenMP's threads spin for milliseconds while they wait for one another, which
+    # makes training tens of times slower whenever another program wants a core.
+    "GOMP_SPINCOUNT": "3000",
+    "KMP_BLOCKTIME": "1",
+    "PYTORCH_ENABLE_MPS_FALLBACK": "1",
+}
 
 
 class ChildDied(TrayLabError):
@@ -48,7 +56,7 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env={**_KEEP_MEMORY, "PYTORCH_ENABLE_MPS_FALLBACK": "1", **os.environ},
+                env={**ENVIRONMENT, **os.environ},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         self._input = cast(IO[bytes], self._process.stdin)

@@ -45,6 +45,7 @@ class Classification:
         self.epoch_size = len(self.train)
         self.val_logits: Tensor | None = None
         """From just before the validation groups joined."""
+        self._seen = 0
         self._joins = joins and len(self.val) > 0
         self._order = (-1, self.train)
         level = GROUND_LEVELS.get(store.spec.ground)
@@ -52,6 +53,7 @@ class Classification:
 
     def loss(self, seen: int, count: int) -> tuple[Tensor, Tensor]:
         indices = self._draw(seen, count)
+        self._seen = max(self._seen, seen)
         pictures = augment(self._pictures(indices), self._recipe.augmentation, self._ground)
         with mixed_precision(self._device):
             logits = self.network.logits(pictures)
@@ -84,7 +86,7 @@ class Classification:
             norm.momentum = None
         self.network.train()
         with torch.no_grad():
-            for seen in range(0, SETTLING_CROPS, self._recipe.batch):
+            for seen in range(0, min(SETTLING_CROPS, self._seen // 4 + 1), self._recipe.batch):
                 self.loss(seen, self._recipe.batch)
         for norm, momentum in zip(norms, momenta, strict=True):
             norm.momentum = momentum

@@ -18,7 +18,7 @@ def choose_device(wanted: str = "auto") -> torch.device:
 
 
 def gmacs_per_second(device: torch.device) -> float:
-    """A rough training speed, in forward multiply-accumulates. A rule repeats; a timing would not."""
+    """A rough training speed, in forward multiply-accumulates. A timing would not repeat."""
     if device.type == "cpu":
         return 4.5 * min(torch.get_num_threads(), 8)
     return 300 if device.type == "cuda" else 60

@@ -17,7 +17,7 @@ MIN_SIDE = 4
 
 
 def grad_cam(classifier: Classifier, crop: np.ndarray, class_index: int) -> np.ndarray:
-    """Where the evidence for a class lies, from 0 to 1, at the last block with a map to speak of."""
+    """Where the evidence for a class lies, from 0 to 1, at the last block with a real map."""
     maps: list[Tensor] = []
 
     def note(block: nn.Module, inputs: object, output: object) -> None:

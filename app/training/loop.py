@@ -21,7 +21,7 @@ CURVE_POINTS = 60
 CHECKPOINT_SECONDS = 15
 # Validating against the clock, and saving, each take at most this share of the time.
 OVERHEAD = 0.04
-MIN_STEPS = 20
+MIN_STEPS = 4
 # A tiny project's epochs are a step or two each, too few for a schedule that is left to us.
 MIN_OPEN_ENDED_STEPS = 600
 
@@ -196,7 +196,7 @@ class Loop:
         return result is not None
 
     def _keep(self) -> None:
-        """A schedule that ends at rest ends on its best weights; a few groups would choose worse."""
+        """A schedule that ends at rest needs no choosing, which a few groups would do badly."""
         self.task.settle()
         validated = self._add_point(validating=True)
         if validated and (self.recipe.keep == "best" or self.place.share < 1):
