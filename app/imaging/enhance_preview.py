@@ -61,11 +61,11 @@ class Preview:
         self._window: tuple[tuple[int, int, int, int], np.ndarray] | None = None
         self._early: dict[Stage, tuple[list[object], np.ndarray]] = {}
 
-    def draft(self, preset: Preset, shown: Shown, visible: Box) -> Rendering:
+    def draft(self, preset: Preset, shown: Shown, visible: Box | None = None) -> Rendering:
         """Only the visible part, and reduced if it is large, with statistics from a sample."""
         if self.rgb.size <= 3 * DRAFT_PIXELS:
             return self._render(preset, shown, run_stage)
-        (x0, y0, x1, y1), rgb = self._cut(visible)
+        (x0, y0, x1, y1), rgb = self._cut(visible or (0, 0, *self.rgb.shape[1::-1]))
         # Colours alone decide the statistics. In a sample, neighbours are not neighbours.
         outputs = _outputs(
             self._sample, replace(preset, denoise=None, use_wavelet=False), Stage.CAP
@@ -77,7 +77,9 @@ class Preview:
         after, found = _levels(drafts[Stage.CONTRAST]), colorfulness(samples[Stage.CAP])
         return Rendering(picture, (x0, y0, x1, y1), False, self._before, after, found)
 
-    def exact(self, preset: Preset, shown: Shown, check: Callable[[], None]) -> Rendering:
+    def exact(
+        self, preset: Preset, shown: Shown, check: Callable[[], None] = lambda: None
+    ) -> Rendering:
         """The pixels that `apply_preset` gives. `check` may raise between stages to give up."""
         settings: list[object] = []
 

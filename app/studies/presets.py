@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,7 +25,13 @@ from ..project.splits import assign_splits, groups
 PER_CLASS = 300
 TRIALS = 24
 _LEAST_GROUPS = 3
-_SEARCHED = ("wavelet_gain", "saturation", "colorfulness_cap", "contrast_gain")
+# The sliders that are searched, each at the value that changes least.
+_NEUTRAL: dict[str, Any] = {
+    "wavelet_gain": 0,
+    "saturation": (0, 0),
+    "colorfulness_cap": 200,
+    "contrast_gain": (1, 1),
+}
 _BATCH = 256
 
 
@@ -91,9 +97,11 @@ def search_presets(
     pieces = _Pieces(project, part(progress, 0, 0.15))
     judging = folds(pieces.samples.groups, pieces.samples.labels, 3, seed=seed) == 2
     random = np.random.default_rng(seed)
+    firsts = start, replace(start, name="", **_NEUTRAL)
     best, best_hits = start, -1
     for number in track(range(trials), part(progress, 0.15, 0.95)):
-        preset = _varied(best, random, 1 if number < trials / 2 else 0.25) if number else start
+        reach = 1 if number < trials / 2 else 0.25
+        preset = firsts[number] if number < len(firsts) else _varied(best, random, reach)
         samples = pieces.through(preset, rows=~judging)
         hits = int(
             (_cross_validated(samples, pieces.classes) == samples.labels)[~samples.bulk].sum()
@@ -200,7 +208,7 @@ def _compare(
 def _varied(preset: Preset, random: np.random.Generator, reach: float) -> Preset:
     """Each slider moved the share `reach` of the way to a random place in its range."""
     settings = {}
-    for key in _SEARCHED:
+    for key in _NEUTRAL:
         low, high = SLIDER_RANGES[key]
         now = np.clip(getattr(preset, key), low, high)
         draws = random.random(now.shape)

@@ -1,0 +1,1 @@
+"""The source panel's Camera tab and the live view."""
