@@ -6,7 +6,7 @@ from ..core.errors import Problem, TrayLabError
 from ..core.i18n import _
 from ..project.finding import Found, find_on_photos
 from ..project.project import Project
-from ..project.suggestions import suggest
+from ..project.suggestions import chosen_model, suggest
 from ..sources.folder import photo_paths
 from .common import PATH, Outcome, progress_bar, project_argument, reported
 
@@ -25,14 +25,13 @@ def command(
         raise click.UsageError(_("Give --model or --instant, not both."))
     problems: list[Problem] = []
     with Project.open(folder) as project, progress_bar(_("Suggesting")) as progress:
-        if not (model or instant) and (chosen := project.setting("suggestion_model")):
-            model = project.resolve(chosen)
+        model = None if instant else model or chosen_model(project)
         ids = _ids(project, photos, problems) if photos else None
         found = find_on_photos(project, ids, progress=progress) if find else Found()
         problems += found.problems
         result = suggest(project, ids, model, progress)
     if result.too_few_classes and not (result.problems or find):
-        raise TrayLabError(_("Confirm pieces of at least two classes first."), folder)
+        raise TrayLabError(result.summary, folder)
     text = _("Pieces found: {found}. With a suggested class: {count}.")
     return Outcome(
         {"found": found.pieces, "pieces": result.pieces, "model": model},

@@ -77,12 +77,12 @@ def measure(cut: Cut, scale: float = 1.0) -> np.ndarray:
 
 
 def haze_shift(features: np.ndarray, haze: float = 0.07) -> np.ndarray:
-    """How features would move if glare in the lens veiled the pieces by that share.
+    """How features would move if glare in the lens veiled the pieces by that share, or less of it.
 
     A white ground can't reveal glare, and it is the main way in which days and phones differ.
     """
     level = np.exp(features[:, COLUMNS["lightness"]])
-    veiled = level + (_GLARE_LEVEL - level) * haze
+    veiled = np.maximum(level + (_GLARE_LEVEL - level) * haze, _BLACK_FLOOR)
     kept = np.median((1 - haze) * level / veiled, axis=1, keepdims=True)
     shift = np.zeros_like(features)
     shift[:, COLUMNS["lightness"]] = np.log(veiled / level)

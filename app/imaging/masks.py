@@ -17,10 +17,13 @@ BOX_SIDE = 32
 RING = 1 / 8
 """The margin seen round a box, as a share of its side."""
 
-_SHADOW_WEIGHT = 0.45
-_CHROMA_WEIGHT = 2.2
+_SHADOW_WEIGHT = 0.42
+_CHROMA_WEIGHT = 2.9
 _EDGE_SHARE = 0.5
 _PLAINLY_NOT_GROUND = 45.0
+_FAINT_EDGE = 0.55
+_FULL_SPAN = 0.62
+_LEAST_SPAN = 0.45
 _LEAST_COVER = 0.08
 _FLOOD_DEPTHS = (0.24, 0.19, 0.15, 0.12, 0.095, 0.07, 0.05, 0.025, 0.0)
 _OWN, _NEIGHBOUR = 255, 128
@@ -56,11 +59,28 @@ def find_masks(
     frames = frames_at((boxes[:, :2] + boxes[:, 2:]) / 2, sides)
     views = photo.windows(frames, len(zones.inside))
     grounds = _local_grounds(views.reshape(len(views), -1, 3)[:, zones.rim], ground)
-    solid = _not_ground(_contrast(views, grounds), zones)
-    masks = _filled(_without_neighbours(solid, zones) & zones.inside)
+    contrast = _contrast(views, grounds)
+    masks = _segmented(contrast, zones, 1.0)
+    # A box fits its piece, so a mask that falls well short of it has lost a faint part.
+    if len(short := np.flatnonzero(_span(masks) < _FULL_SPAN)):
+        fainter = _segmented(contrast[short], zones, _FAINT_EDGE)
+        better = _span(fainter) > _span(masks[short]) + 0.08
+        masks[short[better]] = fainter[better]
     # A piece the colour of its ground is better taken whole than in shreds.
-    masks[masks.sum(axis=(1, 2)) < 255 * _LEAST_COVER * box_side**2] = zones.oval
+    cover = masks.sum(axis=(1, 2)) / (255 * box_side**2)
+    masks[(cover < _LEAST_COVER) | (_span(masks) < _LEAST_SPAN)] = zones.oval
     return Masks(masks, frames, grounds)
+
+
+def _segmented(contrast: np.ndarray, zones: _Zones, edge: float) -> np.ndarray:
+    solid = _without_neighbours(_not_ground(contrast, zones, edge), zones)
+    return _filled(solid & zones.inside)
+
+
+def _span(masks: np.ndarray) -> np.ndarray:
+    """The share of the box's area that each mask's own bounds cover."""
+    rows, columns = (masks.any(axis=axis).mean(axis=1) * (1 + 2 * RING) for axis in (2, 1))
+    return rows.clip(max=1) * columns.clip(max=1)
 
 
 @cache
@@ -100,13 +120,15 @@ def _contrast(views: np.ndarray, grounds: np.ndarray) -> np.ndarray:
     return np.sqrt(np.square(apart).sum(axis=1)).reshape(views.shape[:3])
 
 
-def _not_ground(contrast: np.ndarray, zones: _Zones) -> np.ndarray:
+def _not_ground(contrast: np.ndarray, zones: _Zones, lowering: float) -> np.ndarray:
     flat = contrast.reshape(len(contrast), -1)
     centrality = zones.centrality.ravel()
     typical = np.square(flat) @ centrality / np.maximum(flat @ centrality, 1e-3)
     grain = 3 * np.sort(flat[:, zones.rim], axis=1)[:, len(zones.rim) // 3]
     edge = np.minimum(_EDGE_SHARE * typical, np.maximum(_PLAINLY_NOT_GROUND, grain))
-    solid = (contrast > np.maximum(edge, 3)[:, None, None]).view(np.uint8) * np.uint8(255)
+    solid = (contrast > np.maximum(edge * lowering, 3)[:, None, None]).view(np.uint8) * np.uint8(
+        255
+    )
     return cv2.medianBlur(stacked(solid), 3).reshape(solid.shape)
 
 

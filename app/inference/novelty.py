@@ -5,15 +5,27 @@ every classifier, and coarse on purpose: another day's light must not make a bea
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from ..imaging.features import COLUMNS, haze_shift
 
 _KEPT_PIECES = 400
-_HAZES = (-0.08, -0.04, 0.0, 0.05, 0.1)
+_HAZES = (-0.12, -0.06, 0.0, 0.06, 0.12)
+# What exposure, a blue or yellow cast, and focus add to the traits of a whole photo.
+_LIGHT_SHIFTS = np.array(
+    [
+        [gain, gain, 0, cast, 0, 0, focus, focus]
+        for gain, cast, focus in product((-0.15, 0, 0.15), (-0.03, 0, 0.03), (-0.5, 0, 0.5))
+    ]
+)
+_LIGHT_COSTS = np.array([0.4, 0.4, 0, 5, 0, 0, 0.1, 0.1])
+_HAZE_COST = 1.5
+_MOST_WITNESSES = 20
 # For each trait, a difference that light, focus or a loose box could make on their own.
-_TOLERANCES = np.array([0.14, 0.14, 0.014, 0.022, 0.12, 0.06, 0.45, 0.45])
+_TOLERANCES = np.array([0.1, 0.1, 0.012, 0.022, 0.12, 0.05, 0.4, 0.45])
+_MID_LIGHTNESS = np.log(120)
 _OWN_SPREAD = 0.5
 _LEAST_LIMIT = 2.5
 _MARGIN = 1.4
@@ -28,13 +40,29 @@ class Novelty:
     limit: float
 
     def distances(self, features: np.ndarray) -> np.ndarray:
-        """To the training pieces, in whichever light brings each piece nearest."""
-        known, shift = np.array(self.known), haze_shift(features)
-        seen = [_traits(features + shift * (haze / 0.07)) / self.units for haze in _HAZES]
-        return np.min([_nearness(traits, known, _NEIGHBOUR) for traits in seen], axis=0)
+        """From one photo's pieces to the training pieces, in the light that best explains them.
+
+        The light is one for the whole photo, or a grey stone could pass for a hazy black bean.
+        """
+        known = np.array(self.known, np.float32)
+        witnesses = features[:: len(features) // _MOST_WITNESSES + 1]
+        costs = abs(_LIGHT_SHIFTS) @ _LIGHT_COSTS
+        trials = []
+        for haze in _HAZES:
+            relit = self._seen(witnesses, haze, _LIGHT_SHIFTS[:, None])
+            apart = _nearness(relit.reshape(-1, known.shape[1]), known, 1).reshape(len(relit), -1)
+            misfits = apart.clip(max=2 * self.limit).mean(axis=1) + costs + _HAZE_COST * abs(haze)
+            trials.append((misfits.min(), haze, misfits.argmin()))
+        _misfit, haze, shift = min(trials)
+        views = self._seen(features, haze, _LIGHT_SHIFTS[shift]), self._seen(features, 0, 0)
+        return np.minimum(*(_nearness(view, known, _NEIGHBOUR) for view in views))
 
     def unknown(self, features: np.ndarray) -> np.ndarray:
         return self.distances(features) > self.limit
+
+    def _seen(self, features: np.ndarray, haze: float, shift: np.ndarray | float) -> np.ndarray:
+        traits = _traits(features + haze_shift(features, haze)) + shift
+        return (traits / self.units).astype(np.float32)
 
 
 def fit_novelty(features: np.ndarray, labels: np.ndarray) -> Novelty:
@@ -52,12 +80,14 @@ def fit_novelty(features: np.ndarray, labels: np.ndarray) -> Novelty:
 
 def _traits(features: np.ndarray) -> np.ndarray:
     lightness, shape = features[:, COLUMNS["lightness"]], features[:, COLUMNS["shape"]]
+    # Cameras disagree most about the colour of dark things, so theirs counts for less.
+    trust = np.exp((lightness[:, 3] - _MID_LIGHTNESS) / 2)
     return np.column_stack(
         [
             lightness[:, 2],
             lightness[:, 5],
-            features[:, COLUMNS["redness"]][:, 1],
-            features[:, COLUMNS["yellowness"]][:, 1],
+            features[:, COLUMNS["redness"]][:, 1] * trust,
+            features[:, COLUMNS["yellowness"]][:, 1] * trust,
             shape[:, 0],
             np.exp(shape[:, 1]),
             features[:, COLUMNS["grain"]][:, 1],
@@ -71,4 +101,5 @@ def _nearness(traits: np.ndarray, known: np.ndarray, rank: int) -> np.ndarray:
     squares = np.square(traits).sum(axis=1)[:, None] + np.square(known).sum(axis=1)
     squares -= 2 * traits @ known.T
     kth = min(rank, len(known)) - 1
-    return np.sqrt(np.partition(squares, kth, axis=1)[:, kth].clip(0))
+    ranked = np.partition(squares, kth, axis=1)[:, kth] if kth else squares.min(axis=1)
+    return np.sqrt(ranked.clip(0))
