@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # Okabe and Ito's colour-blind safe set without its black, then from Paul Tol's.
 PALETTE = (
-    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00",
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442",
     "#882255", "#44aa99", "#999933", "#aa4499", "#332288",
 )  # fmt: skip
 UNCLASSED_COLOUR = "#ff3df2"

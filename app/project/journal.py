@@ -101,6 +101,7 @@ class Journal:
     def replay(self, steps: Sequence[Step]) -> None:
         for step in reversed(steps):
             getattr(self, step.verb)(step.table, step.rows)
+        self._thinned.clear()  # the steps restore each state themselves
 
     def piece_ids(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
         return list(self.connection.scalars(sa.select(pieces.c.id).where(*conditions)))

@@ -3,7 +3,6 @@
 import gc
 import logging
 import sys
-import threading
 from contextlib import suppress
 from importlib import import_module
 from logging.handlers import RotatingFileHandler
@@ -83,6 +82,6 @@ def _load_the_rest(window: MainWindow, path: Path | None) -> None:
     def load() -> None:
         for name in _NEEDED_SOON:
             import_module(name, __package__)
-        window.bench.jobs.relay.post(loaded)
+        window.bench.jobs.relay.post(loaded)  # also if a project has opened meanwhile
 
-    threading.Thread(target=load, name="imports").start()
+    window.bench.jobs.latest().submit(load, lambda _result: None)

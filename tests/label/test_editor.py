@@ -50,7 +50,7 @@ def test_a_box_moves_resizes_and_nudges_inside_the_photo_and_all_is_undone(perso
     assert person.pieces[0].box == near((0, 30, 100, 110))
     before = person.pieces[0].box
     person.press("Right", "Shift+Down")
-    assert person.pieces[0].box == pytest.approx(np.add(before, (1, 10, 1, 10)))
+    assert person.pieces[0].box == pytest.approx(tuple(np.add(before, (1, 10, 1, 10))))
     person.press(*["Ctrl+Z"] * 4)
     assert person.pieces[0].box == A
     person.press("Ctrl+Shift+Z")
@@ -76,12 +76,13 @@ def test_boxes_are_copied_between_photos_without_doubling(person):
     assert len(person.pieces) == 6
 
 
-def test_two_boxes_merge_and_split_again(person):
+def test_two_boxes_merge_and_split_again(person, tmp_path):
+    write_photo(tmp_path / "first.png", np.full((300, 400, 3), 200, np.uint8))
     person.drag((5, 5), (200, 100))
     person.press("M")
     assert sorted(piece.box for piece in person.pieces) == [(20, 20, 180, 80), C]
     person.press("S")
-    assert len(person.pieces) == 3
+    assert [piece.box for piece in person.pieces] == [C, (20, 20, 100, 80), (100, 20, 180, 80)]
 
 
 def test_space_points_out_what_is_unfinished_and_enter_accepts_it(person, project):

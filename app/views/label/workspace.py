@@ -1,7 +1,7 @@
 """The Label workspace: toolbar, canvas, classes, and a line that says what to do next."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QToolBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QToolBar, QWidget
 
 from ...core.i18n import _
 from ...core.photos import Photo, PhotoState
@@ -31,7 +31,7 @@ class LabelWorkspace(Workspace):
         self._file_checker = bench.jobs.latest()
         self._on_toolbar = toolbar_commands(self.editor, self.assistant)
         self.toolbar = self._make_toolbar()
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self._make_empty_panel())
         self._pages.addWidget(self.canvas)
         self._lay_out()

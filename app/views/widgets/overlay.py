@@ -10,7 +10,7 @@ from ...core.boxes import Box
 from ...core.classes import UNCLASSED_COLOUR
 from ...core.pieces import Piece, boxes_of
 
-CAPTION_FROM_PX = 64
+CAPTION_FROM_PX = 80
 MOST_CAPTIONS = 150
 
 
@@ -22,7 +22,7 @@ def thin_pen(colour: QColor | str, *, dashed: bool = False) -> QPen:
     """One pixel wide and not antialiased: anything else costs several times as much."""
     pen = QPen(QColor(colour), 0)
     if dashed:
-        pen.setDashPattern([3, 3])
+        pen.setDashPattern([4, 2])
     return pen
 
 
@@ -72,10 +72,10 @@ class Overlay:
         to_screen = painter.transform()
         scale = to_screen.m11()
         wanted = self.within(in_view)
-        if wanted.sum() > MOST_CAPTIONS:
+        widths = (self.boxes[wanted, 2] - self.boxes[wanted, 0]) * scale
+        if not 0 < len(widths) <= MOST_CAPTIONS or np.median(widths) < CAPTION_FROM_PX:
             return
         wanted &= self.within(area.adjusted(0, 0, 0, 24 / scale))
-        wanted &= (self.boxes[:, 2] - self.boxes[:, 0]) * scale >= CAPTION_FROM_PX
         wanted[list(skip)] = False
         painter.save()
         painter.resetTransform()
@@ -88,7 +88,7 @@ class Overlay:
             colour = self._pens[self._pen_of[index]].color()
             size = metrics.horizontalAdvance(text) + 4, metrics.height()
             painter.fillRect(QRectF(rect.left(), rect.top() - size[1], *size), colour)
-            painter.setPen(QColor("black" if colour.lightness() > 95 else "white"))
+            painter.setPen(QColor("black" if colour.lightness() > 100 else "white"))
             painter.drawText(rect.topLeft() + QPointF(2, -metrics.descent()), text)
         painter.restore()
 
