@@ -46,11 +46,12 @@ class StatedSplits:
             names = (name for name in self._survey.listing(folder) if name.endswith(".txt"))
             files = {split: folder / n for n in names if (split := split_named(n[:-4]))}
             listed = self._lists[folder] = {}
-            # Train comes last, since a photo listed twice has been trained on.
-            for split in ("test", "val", "train") if "train" in files and len(files) > 1 else ():
-                with suppress(KeyError, TrayLabError, OSError):
-                    lines = read_text(files[split]).splitlines()
-                    listed.update(dict.fromkeys(map(_listed_stem, lines), split))
+            if "train" in files and len(files) > 1:
+                # Train comes last, since a photo listed twice has been trained on.
+                for side in sorted(files, key=lambda name: name == "train"):
+                    with suppress(TrayLabError, OSError):
+                        lines = read_text(files[side]).splitlines()
+                        listed.update(dict.fromkeys(map(_listed_stem, lines), side))
         return self._lists[folder]
 
 

@@ -9,7 +9,7 @@ from .labels import MALFORMED, LabelFile, LabelledPhoto, PhotoLabels
 from .text import number
 
 _ROW_START = re.compile(r"""["\s]*-?\d+(\.0*(e\+00)?)?["\s,;]+-?[\d.]""")
-_LARGEST_FRACTION = 2.0
+_LARGEST_FRACTION = 1.5  # beyond it, a row is in pixels or holds key points
 
 
 def read(
@@ -99,7 +99,7 @@ def _data_yaml(splits: set[str | None], classes: Sequence[str]) -> str:
     """It has no `path`, so Ultralytics looks beside it and the dataset can be moved."""
     import yaml
 
-    folders = {s: photo_folder(s) for s in ("train", "val", "test") if s in splits}
+    folders: dict[str, str] = {s: photo_folder(s) for s in ("train", "val", "test") if s in splits}
     everything = next(iter(folders.values()), photo_folder(None))
     document = {"train": everything, "val": everything, **folders}
     text = yaml.safe_dump(

@@ -41,7 +41,7 @@ def _one_piece(photo: PhotoFile) -> tuple[Piece, bool]:
     across, down = photo.width / rgb.shape[1], photo.height / rgb.shape[0]
     x0, y0, x1, y1 = piece.box
     box = x0 * across, y0 * down, min(x1 * across, photo.width), min(y1 * down, photo.height)
-    outline = None if piece.outline is None else piece.outline * np.float32([across, down])
+    outline = None if piece.outline is None else piece.outline * np.array([across, down], "f4")
     return replace(piece, box=box, outline=outline), doubtful
 
 

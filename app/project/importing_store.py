@@ -35,6 +35,7 @@ class ImportResult:
     relinked: int = 0
     doubtful: int = 0
     first_photo_id: int | None = None
+    """The first photo that was added or found to be there already."""
     new_classes: list[str] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
     """Photos that keep the project's own labels until `settle` is told which to take."""

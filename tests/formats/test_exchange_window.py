@@ -43,6 +43,9 @@ def test_a_labelled_folder_just_opens(window, project, tmp_path, settled):
     assert settled() is None
     assert held(project) == {"a.jpg": [("good", BOX)], "b.jpg": [("bad", BOX)]}
     assert window.bench.photo.path.name == "a.jpg"
+    flows.import_photos(window.bench, [photo(tmp_path / "more/c.jpg").parent])
+    settled()
+    assert window.bench.photo.path.name == "c.jpg"
 
 
 def test_strange_classes_are_previewed_first(window, project, tmp_path, settled, qtbot, click):

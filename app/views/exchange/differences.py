@@ -41,20 +41,23 @@ class SideView(PhotoView):
     def paint_over(self, painter: QPainter, area: QRectF) -> None:
         self.overlay.paint(painter, area)
         painter.resetTransform()
-        metrics = painter.fontMetrics()
-        for index, (place, name) in enumerate(zip(self.places, self.names, strict=True)):
-            ring = self._ring(place)
-            accent = self.palette().highlight().color() if index in self.chosen else QColor("black")
-            for colour, width in ((QColor("white"), 4), (accent, 2)):
+        rings = [self._ring(place) for place in self.places]
+        for index, ring in enumerate(rings):
+            for colour, width in ((QColor("white"), 4), (self._accent(index), 2)):
                 painter.setPen(QPen(colour, width))
                 painter.drawRect(ring)
+        painter.setPen(QColor("white"))
+        metrics = painter.fontMetrics()
+        for index, (ring, name) in enumerate(zip(rings, self.names, strict=True)):
             text = f"✓ {name}" if index in self.chosen else name
             size = metrics.horizontalAdvance(text) + 8, metrics.height()
-            tag = QRectF(ring.left() - 1, ring.top() - size[1], *size)
-            tag.moveTop(max(tag.top(), 0) if ring.bottom() > 0 else tag.top())
-            painter.fillRect(tag, accent)
-            painter.setPen(QColor("white"))
+            top = ring.top() - size[1] if ring.top() > size[1] else ring.bottom()
+            tag = QRectF(ring.left() - 1, top, *size)
+            painter.fillRect(tag, self._accent(index))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _accent(self, index: int) -> QColor:
+        return self.palette().highlight().color() if index in self.chosen else QColor("black")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -134,6 +137,7 @@ class DifferencesDialog(QDialog):
             disputes = [(pair[side], pair[1 - side]) for pair in self._comparison.disputes]
             view.places = [piece.box for own, other in disputes if (piece := own or other)]
             view.names, view.chosen = [_describe(own) for own, _other in disputes], set()
+            view.fit()  # a zoom kept from the last photo could hide a ring
             view.show_file(photo.path)
             view.set_pieces(pieces, colours)
         self.mix.setEnabled(False)

@@ -4,10 +4,12 @@ Dialogs load on first use, so that a folder which raises no question opens at on
 """
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...core.errors import Problem
 from ...core.i18n import _
@@ -16,6 +18,12 @@ from ...project.importing import Import, ImportOptions, Questions, summary
 from ...project.importing_store import ImportResult
 from ..workbench import Workbench
 
+if TYPE_CHECKING:
+    from ...project.augmenting import Augmenting
+
+T = TypeVar("T")
+
+_FIRST_PAINT_S = 0.08  # for so long, the window has the interpreter to itself
 _SPARE_CORES = max(1, min((os.cpu_count() or 1) - 1, 4))
 
 
@@ -33,7 +41,7 @@ def import_photos(
         questions = planned.questions(chosen.sorting)
         if questions != Questions():
             return planned, questions
-        planned.run(chosen, progress)
+        _run(bench, planned, chosen, progress)
         return planned, None
 
     def go_on(outcome: tuple[Import, Questions | None]) -> None:
@@ -43,15 +51,44 @@ def import_photos(
         else:
             _imported(bench, planned.result)
 
-    bench.jobs.start(_("Importing"), begin, go_on)
+    _start(bench, begin, go_on)
+
+
+def _start(bench: Workbench, work: Callable[[Progress], T], on_done: Callable[[T], None]) -> None:
+    def ended() -> None:
+        if job.cancelled:
+            bench.notify(_("Import stopped. Open the same folder again to bring in the rest."))
+
+    job = bench.jobs.start(_("Importing"), work, on_done, on_end=ended)
+
+
+def _run(
+    bench: Workbench, planned: Import, options: ImportOptions, progress: Progress
+) -> ImportResult:
+    """Runs on the job's thread, and turns to the first new photo as soon as it is stored."""
+    turned = False
+
+    def show() -> None:
+        if bench.has_project and bench.project is planned.project:
+            bench.show_photo(planned.result.first_photo_id)
+
+    def report(done: float, total: float) -> None:
+        nonlocal turned
+        if not turned and planned.result.photos:
+            bench.jobs.relay.post(show)
+            time.sleep(_FIRST_PAINT_S)
+        turned = True  # never later, when the user may be at work on another photo
+        progress(done, total)
+
+    return planned.run(options, report)
 
 
 def _ask(bench: Workbench, planned: Import, questions: Questions, options: ImportOptions) -> None:
     from .questions import ClassMapDialog, SortingDialog
 
-    def run(**answers: object) -> None:
-        work = partial(planned.run, replace(options, **answers))  # type: ignore[arg-type]
-        bench.jobs.start(_("Importing"), work, partial(_imported, bench))
+    def run(**answers: Any) -> None:
+        work = partial(_run, bench, planned, replace(options, **answers))
+        _start(bench, work, partial(_imported, bench))
 
     if questions.class_folders:
         SortingDialog(bench, questions.class_folders, options.sorting, run).open()
@@ -88,7 +125,7 @@ def import_labels(bench: Workbench) -> None:
     ImportDialog(bench, partial(import_photos, bench)).open()
 
 
-def export_dataset(bench: Workbench) -> None:
+def export_dataset(bench: Workbench, augmenting: "Augmenting | None" = None) -> None:
     from ...project import exporting
     from .forms import ExportDialog
 
@@ -97,10 +134,14 @@ def export_dataset(bench: Workbench) -> None:
         _tell(bench, result.problems, [f"{text} {' '.join(result.notes)}"] if result.notes else [])
 
     def start(out: Path, options: exporting.ExportOptions) -> None:
+        options = replace(options, augmenting=augmenting)
         work = partial(exporting.export_dataset, bench.project, out, options)
         bench.jobs.start(_("Exporting"), work, report)
 
-    ExportDialog(bench, start).open()
+    dialog = ExportDialog(bench, start)
+    if augmenting:  # splitting afterwards would put copies of one photo on both sides
+        dialog.split.setChecked(True)
+    dialog.open()
 
 
 def hand_over(bench: Workbench, photo_ids: Sequence[int]) -> None:

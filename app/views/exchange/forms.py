@@ -73,6 +73,7 @@ class ImportDialog(FormDialog):
         self.form.addRow(_("Photos"), self.photos)
         self.form.addRow(_("Folder names"), self.sorting)
         self.form.addRow("", self.copy)
+        self.labels.text.setFocus()
 
     def apply(self) -> None:
         photos, labels = self.photos.path(), self.labels.path()
@@ -118,6 +119,7 @@ class ExportDialog(FormDialog):
         self.split.toggled.connect(self._refresh)
         self.unfinished.toggled.connect(self._refresh)
         self._refresh()
+        self.format.setFocus()
 
     @staticmethod
     def _share(name: str, share: float) -> QSpinBox:
@@ -175,6 +177,7 @@ class HandOverDialog(FormDialog):
         self.form.addRow(_("Photos"), self.which)
         self.form.addRow(_("New folder"), self.folder)
         self.form.addRow(text_label(advice, wrap=True, muted=True))
+        self.which.setFocus()
 
     def apply(self) -> None:
         if not self._offers:

@@ -91,6 +91,7 @@ class SortingDialog(FormDialog):
         self.form.addRow(text_label(advice, wrap=True, muted=True))
         self.answers[None].toggled.connect(self.table.setDisabled)
         self.answers[sorting].setChecked(True)
+        self.answers[sorting].setFocus()
 
     def apply(self) -> None:
         sorting = next(key for key, answer in self.answers.items() if answer.isChecked())
