@@ -4,9 +4,12 @@ from typing import Any
 import click
 
 from ..core.i18n import _
+from ..inference.detector import Detector
 from ..inference.model import load_model
 from ..inference.model_file import SINGLES, TRAYS
 from ..project.project import Project
+from ..runs import detection_wording
+from ..runs.detection_scoring import evaluate_detector
 from ..runs.evaluate import Evaluation, evaluate
 from .common import PATH, Outcome, progress_bar, project_argument, reported, table
 
@@ -18,10 +21,18 @@ from .common import PATH, Outcome, progress_bar, project_argument, reported, tab
 def command(model: Path, folder: Path) -> Outcome:
     loaded = load_model(model)
     with Project.open(folder) as project, progress_bar(_("Scoring")) as progress:
-        result = evaluate(loaded, project, progress)
+        if isinstance(loaded, Detector):
+            result = evaluate_detector(loaded, project, progress)
+            lines = detection_wording.finding_lines(result.scores)
+            classes = table(
+                detection_wording.score_header(), detection_wording.score_rows(result.scores)
+            )
+        else:
+            result = evaluate(loaded, project, progress)
+            lines, classes = _accuracies(result.scores), _classes(result.scores)
     left_out = {key: vars(result)[key] for key in ("trained_on", "bulk", "other_classes")}
     document = {"model": model, **result.scores, "left_out": left_out}
-    text = "\n".join([*_accuracies(result.scores), *_left_out(result), "", _classes(result.scores)])
+    text = "\n".join([*lines, *_left_out(result), "", classes])
     return Outcome(document, text, result.problems)
 
 

@@ -13,7 +13,7 @@ from ..core.pieces import Piece, boxes_of
 from ..imaging import quality
 from ..imaging.balance import apply_gains, balance_gains, ground_colour
 from ..imaging.photos import PhotoFile, digest
-from ..inference.finder import find_at, find_in_file
+from ..inference.finder import find_at
 from ..inference.model import Model
 from ..inference.outline import outline
 from .lot import Scale, Tray, TrayPiece
@@ -47,7 +47,7 @@ class TrayPhoto(PhotoFile):
 def read_tray(photo: TrayPhoto, model: Model) -> Tray:
     rgb, zoom = photo.survey()
     sheet, scale = find_sheet(rgb, zoom) or (None, None)
-    found = find_in_file(photo)
+    found = model.find_file(photo)
     if sheet and scale and found:
         boxes = boxes_of(found)
         printed = sheet.on_print(in_millimetres((boxes[:, :2] + boxes[:, 2:]) / 2, scale))

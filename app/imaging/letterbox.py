@@ -1,9 +1,14 @@
 """Bringing a photo to a detector: the one path for training, scoring and grading."""
 
+from typing import TYPE_CHECKING
+
 import cv2
 import numpy as np
 
 from .balance import apply_gains, balance_gains
+
+if TYPE_CHECKING:
+    from .preset import Preset
 
 GREY = 128
 MULTIPLE = 32
@@ -38,5 +43,14 @@ def light_ground(rgb: np.ndarray) -> np.ndarray:
     return pixels[order[low : high + 1]].mean(axis=0, dtype=np.float32)
 
 
-def balanced(rgb: np.ndarray) -> np.ndarray:
-    return apply_gains(rgb, balance_gains(light_ground(rgb)))
+def prepared(
+    rgb: np.ndarray, width: float, height: float, balance: bool, preset: "Preset | None"
+) -> np.ndarray:
+    rgb = resized(rgb, width, height)
+    if balance:
+        rgb = apply_gains(rgb, balance_gains(light_ground(rgb)))
+    if preset:
+        from .enhance import apply_preset
+
+        rgb = apply_preset(rgb, preset)
+    return rgb

@@ -38,9 +38,9 @@ class Readings:
 class Model:
     """Safe to use from several threads."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, session: Session | None = None) -> None:
         self.path = path
-        self.session = Session(path)
+        self.session = session or Session(path)
         self.info = info_of(self.session)
 
     def predict(self, rgb: np.ndarray, single: bool = False) -> list[Piece]:
@@ -58,6 +58,12 @@ class Model:
             return self.predict(photo.decode(), single=True)
         pieces = find_in_file(photo, outlines=False)
         return self.classify_file(photo, pieces).applied(pieces, self.info.classes)
+
+    def find_file(self, photo: PhotoFile) -> list[Piece]:
+        """The pieces, outlined and without classes."""
+        from .finder import find_in_file
+
+        return find_in_file(photo)
 
     def classify(self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0) -> Readings:
         """`scale` is the size of `rgb` against the photo that the boxes belong to."""
@@ -106,6 +112,11 @@ class Model:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     try:
-        return Model(Path(path))
+        model = Model(Path(path))
+        if model.info.detector:
+            from .detector import Detector
+
+            return Detector(model.path)
+        return model
     except OSError as error:
         raise as_error(error) from None

@@ -13,6 +13,7 @@ from ..core.files import write_bytes
 from ..core.i18n import _
 from ..imaging.crops import CropSpec
 from ..imaging.features import FEATURES_VERSION
+from .detector_spec import DetectorSpec
 from .novelty import Novelty
 from .runtime import Session
 from .size_cue import SizeCue
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 METADATA_KEY = "traylab"
 TRAYS, SINGLES = "trays", "singles"
+DETECT = "detect"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class ModelInfo:
     """Digests of the photos that shaped it, validation photos included."""
     size_cue: SizeCue = field(default_factory=lambda: SizeCue([]))
     novelty: Novelty | None = None
+    detector: DetectorSpec | None = None
+    """Only of a model that finds the pieces itself."""
     notes: dict[str, Any] = field(default_factory=dict)
     """For people: project, run, recipe, date."""
 
@@ -78,6 +82,7 @@ def info_of(session: Session) -> ModelInfo:
         stored["trained_on"] = tuple(stored["trained_on"])
         stored["size_cue"] = SizeCue(**stored["size_cue"])
         stored["novelty"] = stored["novelty"] and Novelty(**stored["novelty"])
+        stored["detector"] = stored.get("detector") and DetectorSpec(**stored["detector"])
         info = ModelInfo(**stored)
         info.confusion()
     except (KeyError, TypeError, ValueError, AttributeError) as error:

@@ -41,11 +41,13 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 class Session:
     """A graph with one input. Several threads may call it at once."""
 
-    def __init__(self, source: Path | bytes) -> None:
+    def __init__(self, source: Path | bytes, threads: int = 1) -> None:
+        """More `threads` suit a graph that gets one large input at a time."""
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 4
         gpus = [name for name in _GPUS if name in onnxruntime.get_available_providers()]
         # Loading from bytes keeps a graph from naming other files as its weights.

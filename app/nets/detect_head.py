@@ -30,10 +30,8 @@ class Cells(NamedTuple):
 
 
 def boxes_from(sides: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
-    # Softmax is several times faster across a leading axis than along sixteen adjacent values.
-    weights = sides.float().transpose(-1, -3).softmax(dim=-3)
-    bins = torch.arange(BINS, device=sides.device, dtype=weights.dtype)
-    reach = (weights * bins[:, None, None]).sum(dim=-3).transpose(-1, -2) * strides
+    bins = torch.arange(BINS, device=sides.device, dtype=torch.float32)
+    reach = (sides.float().softmax(dim=-1) @ bins) * strides
     return torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1)
 
 
@@ -60,8 +58,8 @@ class DistributionHead(nn.Module):
             return torch.cat([one.permute(0, 2, 3, 1).flatten(1, 2) for one in maps], dim=1)
 
         grids = [cell_centres(*pair) for pair in zip(levels, self.strides, strict=False)]
-        steps = [torch.full_like(g[:, :1], s) for g, s in zip(grids, self.strides, strict=False)]
-        sides = through(self.box_towers).unflatten(2, (4, BINS))
+        steps = [torch.ones_like(g[:, :1]) * s for g, s in zip(grids, self.strides, strict=False)]
+        sides = through(self.box_towers).reshape(levels[0].shape[0], -1, 4, BINS)
         return Cells(sides, through(self.class_towers), torch.cat(grids), torch.cat(steps))
 
     @torch.no_grad()
@@ -70,12 +68,14 @@ class DistributionHead(nn.Module):
 
         Assignment rewards overlap, so a head that starts near the truth learns from step one.
         """
-        for name, bias in self.named_parameters():
-            if name.endswith(".2.bias") and name.startswith("box_towers"):
-                reach = length / 2 / self.strides[int(name.split(".")[1])]
-                bias.copy_(-((torch.arange(BINS) - reach) / reach).square().clamp(max=8).repeat(4))
-            elif name.endswith(".2.bias"):
-                bias.fill_(math.log(share / len(bias)))
+        for boxes, classes, stride in zip(
+            self.box_towers, self.class_towers, self.strides, strict=True
+        ):
+            reach = min(length / 2 / stride, BINS - 1)
+            bump = -((torch.arange(BINS) - reach) / reach).square().clamp(max=8)
+            boxes.get_parameter("2.bias").copy_(bump.repeat(4))
+            bias = classes.get_parameter("2.bias")
+            bias.fill_(math.log(share / len(bias)))
 
 
 def _tower(width_in: int, width: int, outputs: int, bias: float) -> nn.Sequential:

@@ -1,6 +1,6 @@
 """YOLOv8, and the SA-SRYOLOv8 paper's Imp-YOLOv8, which makes backbone convolutions separable."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +28,8 @@ class Pan(nn.Module):
         self.to_o3 = C2f(p4 + p3, p3, units, residual=False)
         self.reducers = nn.ModuleList(full_conv(width, width, 2) for width in (p3, p4))
         self.joiners = nn.ModuleList(
-            C2f(finer + width, width, units, residual=False) for finer, width in ((p3, p4), (p4, p5))
+            C2f(finer + width, width, units, residual=False)
+            for finer, width in ((p3, p4), (p4, p5))
         )
 
     def forward(self, p3: Tensor, p4: Tensor, p5: Tensor, levels: int) -> list[Tensor]:
@@ -61,6 +62,7 @@ class YoloV8(nn.Module):
         self.backbone = nn.ModuleList([full_conv(3, widths[0], 2), *stages])
         self.neck = Pan(widths[2], widths[3], widths[4], neck_units)
         self.head = DistributionHead(widths[2:], STRIDES, classes)
+        self.classes = classes
         self.levels = len(STRIDES)
         """How many outputs are in use, from the finest. Small pieces need only the first."""
 
@@ -70,6 +72,10 @@ class YoloV8(nn.Module):
             x = stage(x)
             maps.append(x)
         return self.head(self.neck(*maps[2:], self.levels))
+
+
+def build(classes: int, size: int, **switches: Any) -> YoloV8:
+    return YoloV8(classes, **switches)
 
 
 def _doubled(x: Tensor) -> Tensor:

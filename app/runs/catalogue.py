@@ -26,6 +26,8 @@ class Paper:
     recipe: Recipe
     quick: dict[str, Any]
     """What its networks change in the `quick` recipe."""
+    strategies: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Further recipes of the paper, each as its changes to `recipe`."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,13 @@ class Entry:
     """The Hugging Face repository of timm's pretrained copy of this network."""
     smallest: int = 32
     """The smallest input that leaves something of the last feature map."""
+    largest: int = 512
     quick: dict[str, Any] = field(default_factory=dict)
     """What it changes in the `quick` recipe, after its paper's changes."""
+
+    @property
+    def recipes(self) -> tuple[str, ...]:
+        return "quick", "paper", *(self.paper.strategies if self.paper else ())
 
     @property
     def has_pretrained(self) -> bool:
@@ -61,7 +68,12 @@ def catalogue() -> dict[str, Entry]:
         stored = tomllib.loads(path.read_text("utf-8"))
         augmentation = Augmentation(**stored["recipe"].pop("augmentation", {}))
         recipe = Recipe(**stored["recipe"], augmentation=augmentation)
-        paper = Paper(**stored["paper"], recipe=recipe, quick=stored.get("quick", {}))
+        paper = Paper(
+            **stored["paper"],
+            recipe=recipe,
+            quick=stored.get("quick", {}),
+            strategies=stored.get("strategies", {}),
+        )
         entries += [Entry(**network, paper=paper) for network in stored["networks"]]
     entries.sort(key=lambda e: (ROLES.index(e.role), e.name != DEFAULT_MODEL))
     return {entry.name: entry for entry in entries}

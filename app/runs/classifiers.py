@@ -39,12 +39,12 @@ def freeze(project: Project, settings: RunSettings) -> tuple[Frozen, list[str]]:
         reason = _("Training needs pieces of at least two classes. Label some of another class.")
         raise TrayLabError(reason, project.folder)
     index = {own: classes.index(name) for own, name in learnt_as.items() if name in present}
-    photos = [_frozen(project, e, splits.get(e.photo.id, "train"), index) for e in found]
+    photos = [frozen_photo(project, e, splits.get(e.photo.id, "train"), index) for e in found]
     photos = [photo for photo in photos if max(photo.labels) != LEFT_OUT]
     if settings.model != INSTANT:
         photos = with_validation(photos, len(classes), settings)
     frozen = Frozen(settings, classes, photos)
-    return frozen, _notices(frozen, [name for name in wanted if name not in present])
+    return frozen, notices_about(frozen, [name for name in wanted if name not in present])
 
 
 def class_names(project: Project, settings: RunSettings) -> dict[str, str]:
@@ -90,7 +90,7 @@ def _scores(files: RunFiles, finished: Finished) -> tuple[dict[str, Any], list[P
     return finished.info.scores(), finished.problems
 
 
-def _frozen(
+def frozen_photo(
     project: Project, example: PhotoExamples, split: Split, index: dict[str, int]
 ) -> FrozenPhoto:
     photo, pieces = example.photo, example.pieces
@@ -108,7 +108,7 @@ def _frozen(
     )
 
 
-def _notices(frozen: Frozen, absent: list[str]) -> list[str]:
+def notices_about(frozen: Frozen, absent: list[str]) -> list[str]:
     notices = []
     if absent:
         notice = _("Left out, having no pieces to learn from: {classes}.")

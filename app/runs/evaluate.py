@@ -50,7 +50,7 @@ def evaluate(model: Model, project: Project, progress: Progress = silent) -> Eva
                 wanted.add(piece.id)
     seen = look_at(model, found, wanted, result.problems, progress)
     if seen is None:
-        raise _nothing_to_score(result, model, project)
+        raise nothing_to_score(result, model, project)
     samples, logits = seen
     predicted = samples.with_sizes(model.info.size_cue, logits / model.info.temperature).argmax(1)
     confusions = samples.confusions(predicted, len(model.info.classes))
@@ -91,7 +91,7 @@ def look_at(
     return samples, np.concatenate([logits for _example, (_own, _features, logits) in seen])
 
 
-def _nothing_to_score(result: Evaluation, model: Model, project: Project) -> TrayLabError:
+def nothing_to_score(result: Evaluation, model: Model, project: Project) -> TrayLabError:
     if result.problems:
         return TrayLabError(result.problems[0].reason, result.problems[0].file)
     if result.trained_on:

@@ -48,7 +48,7 @@ def finish_model(
     shaped_by = {*train, *val}
     digests = {e.photo.digest for e in found if any(p.id in shaped_by for p in e.pieces)}
     info = replace(model.info, trained_on=tuple(sorted(digests)))
-    info = _knowing(info, project, found, set(train), problems, part(progress, 0, 0.2))
+    info = knowing(info, project, found, set(train), problems, part(progress, 0, 0.2))
     seen = look_at(model, found, {*val, *test}, problems, part(progress, 0.2, 1))
     predictions = {}
     if seen:
@@ -74,7 +74,7 @@ def predictions_of(samples: Samples, chances: np.ndarray) -> dict[int, tuple[int
     return {id: (true, predicted, score) for id, true, predicted, score in rows}
 
 
-def _knowing(
+def knowing(
     info: ModelInfo,
     project: Project,
     found: list[PhotoExamples],

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from ..core.boxes import as_box
 from ..core.errors import TrayLabError
 from ..core.files import write_bytes
@@ -36,6 +38,11 @@ class FrozenPhoto:
         if digest(file.data) != self.digest:
             raise TrayLabError(_("The photo has changed since it was labelled."), file.path)
         return file
+
+    def learnt(self) -> tuple[np.ndarray, np.ndarray]:
+        """The boxes and labels of the pieces that are not left out."""
+        labels = np.array(self.labels, int)
+        return np.reshape(self.boxes, (-1, 4))[labels != LEFT_OUT], labels[labels != LEFT_OUT]
 
     def pieces(self) -> list[Piece]:
         return [Piece(as_box(box), id=id) for id, box in zip(self.ids, self.boxes, strict=True)]

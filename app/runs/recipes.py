@@ -35,15 +35,22 @@ class Augmentation:
 
 @dataclass(frozen=True)
 class Recipe:
-    optimiser: Literal["adam", "adamw", "muon"]
+    optimiser: Literal["adam", "adamw", "muon", "sgd"]
     learning_rate: float
-    schedule: Literal["constant", "cosine", "linear"]
+    schedule: Literal["constant", "cosine", "linear", "held-cosine"]
     batch: int
     epochs: float
     ratio: tuple[float, float, float]
     """Training, validation, test."""
     weight_decay: float = 0
     epsilon: float = 1e-8
+    momentum: float = 0.9
+    """Nesterov's, for SGD."""
+    scratch_rate: float | None = None
+    """Replaces a learning rate that was published for pretrained weights, when there are none."""
+    clip_norm: float | None = None
+    rounds: int = 1
+    """How many times the schedule is run through within the epochs."""
     warmup_epochs: float = 0
     warmup_share: float = 0
     size: int | None = 224

@@ -12,14 +12,14 @@ from .catalogue import DEFAULT_MODEL, Entry, entry_named
 from .recipes import QUICK, Recipe
 
 DEFAULT_MINUTES = 3.0
-RECIPES = ("quick", "paper")
+RECIPES = ("quick", "paper", "enhanced", "two-round", "extended")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PROJECT_SPLIT, ALL_PHOTOS = "project", "all"
 HUB = "hub"
 LIMITS: dict[str, tuple[float, float]] = {
     "minutes": (0.01, 100_000),
     "epochs": (1, 100_000),
-    "size": (32, 512),
+    "size": (32, 4096),
     "batch": (2, 4096),
     "learning_rate": (1e-12, 1),
     "seed": (0, 2**31 - 1),
@@ -58,8 +58,13 @@ class RunSettings:
             if value is not None and not low <= value <= high:
                 reason = _("The setting {name} must lie between {low} and {high}.")
                 raise TrayLabError(reason.format(name=name, low=low, high=high))
-        if self.recipe not in RECIPES:
-            raise TrayLabError(_("The recipe must be quick or paper."))
+        if self.recipe not in self.entry.recipes:
+            reason = _("The recipe for {model} must be one of: {recipes}.")
+            known = ", ".join(self.entry.recipes)
+            raise TrayLabError(reason.format(model=self.entry.title, recipes=known))
+        if self.size and self.size > self.entry.largest:
+            reason = _("{model} takes an input size of at most {size} pixels.")
+            raise TrayLabError(reason.format(model=self.entry.title, size=self.entry.largest))
         if self.size and self.size < self.entry.smallest:
             reason = _("{model} needs an input size of at least {size} pixels.")
             raise TrayLabError(reason.format(model=self.entry.title, size=self.entry.smallest))
@@ -74,7 +79,7 @@ class RunSettings:
     @property
     def seconds(self) -> float:
         """The time that the whole run may take."""
-        if self.minutes is None and (self.epochs or self.recipe == "paper"):
+        if self.minutes is None and (self.epochs or self.recipe != "quick"):
             return math.inf
         return 60 * (self.minutes or DEFAULT_MINUTES)
 
@@ -83,8 +88,12 @@ class RunSettings:
 
     def full_recipe(self) -> Recipe:
         entry = self.entry
-        if self.recipe == "paper" and entry.paper:
-            recipe = entry.paper.recipe
+        if self.recipe != "quick" and entry.paper:
+            recipe, strategy = entry.paper.recipe, entry.paper.strategies.get(self.recipe, {})
+            options = recipe.options | strategy.get("options", {})
+            recipe = replace(recipe, **strategy | {"options": options})
+            if recipe.scratch_rate and not self.pretrained:
+                recipe = replace(recipe, learning_rate=recipe.scratch_rate)
         else:
             changes = (entry.paper.quick if entry.paper else {}) | entry.quick
             recipe = replace(QUICK, **changes | (_PRETRAINED_QUICK if self.pretrained else {}))

@@ -17,6 +17,7 @@ class TaskModules:
 
 TASKS = {
     "classify": TaskModules("classifiers", "classifier_run"),
+    "detect": TaskModules("detection", "detection.run"),
     "restore": TaskModules("restoration", "restoration_run", grades=False),
     "similarity": TaskModules("similarity", "similarity", grades=False),
 }

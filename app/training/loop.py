@@ -148,6 +148,10 @@ class Loop:
                 group["lr"] = rate
         loss, accuracy = self.task.loss(place.seen, place.batch)
         self._scaler.scale(loss).backward()
+        if self.recipe.clip_norm:
+            for optimiser in self._optimisers:
+                self._scaler.unscale_(optimiser)
+            nn.utils.clip_grad_norm_(self.task.network.parameters(), self.recipe.clip_norm)
         for optimiser in self._optimisers:
             self._scaler.step(optimiser)
         self._scaler.update()

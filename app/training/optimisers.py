@@ -60,6 +60,8 @@ def make_optimisers(network: nn.Module, recipe: Recipe) -> list[torch.optim.Opti
         {"params": [weight for weight in rest if weight.ndim > 1], "weight_decay": decay},
         {"params": [weight for weight in rest if weight.ndim <= 1], "weight_decay": 0.0},
     ]
+    if recipe.optimiser == "sgd":
+        return [torch.optim.SGD(groups, rate, recipe.momentum, nesterov=True)]
     adam = torch.optim.Adam if recipe.optimiser == "adam" else torch.optim.AdamW
     return [*optimisers, adam(groups, rate, eps=recipe.epsilon, fused=True)]
 
@@ -77,6 +79,8 @@ def _muon_weights(network: nn.Module) -> list[nn.Parameter]:
 
 def learning_rate(recipe: Recipe, share: float, epoch: float) -> float:
     """The rate once `share` of the schedule has passed."""
+    if recipe.schedule == "held-cosine":
+        return recipe.learning_rate * _held_cosine(recipe, share * recipe.rounds % 1)
     warmth = 1.0
     if recipe.warmup_epochs:
         warmth = epoch / recipe.warmup_epochs
@@ -84,3 +88,12 @@ def learning_rate(recipe: Recipe, share: float, epoch: float) -> float:
         warmth = share / recipe.warmup_share
     decay = {"constant": 1, "cosine": (1 + math.cos(math.pi * share)) / 2, "linear": 1 - share}
     return recipe.learning_rate * min(max(warmth, 0.02), 1) * decay[recipe.schedule]
+
+
+def _held_cosine(recipe: Recipe, share: float) -> float:
+    """Up from a tenth along a parabola, down to a hundredth, and held there for the last 5%."""
+    warming = min(recipe.warmup_epochs * recipe.rounds / recipe.epochs, 0.05)
+    if share < warming:
+        return 0.1 + 0.9 * (share / warming) ** 2
+    falling = min((share - warming) / (0.95 - warming), 1)
+    return 0.01 + 0.99 * (1 + math.cos(math.pi * falling)) / 2

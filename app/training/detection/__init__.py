@@ -1,0 +1,1 @@
+"""Training detectors: their pictures, assignment, losses and export."""
