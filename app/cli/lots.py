@@ -130,6 +130,9 @@ def show(folder: Path, name: str) -> Outcome:
 @click.option("--add-piece", type=(int, float, float), multiple=True, metavar="TRAY X Y")
 @click.option("--add-photo", type=PATH, multiple=True, metavar="PHOTO")
 @click.option("--retake", type=(int, PATH), multiple=True, metavar="TRAY PHOTO")
+@click.option(
+    "--regrade", is_flag=True, help=_("Read it afresh, by the project's model and rules.")
+)
 @click.option("--remove-tray", type=int, multiple=True, metavar="TRAY")
 @lot_options
 @click.option("--fix-scale", is_flag=True, help=_("Use this scale for later photos of its size."))
@@ -179,11 +182,11 @@ def report(folder: Path, name: str, file: Path, amend: str) -> Outcome:
 @lot_argument
 @reported
 def delete(folder: Path, name: str) -> Outcome:
-    from ..project.lots import delete_lot
+    from ..project.lots import delete_lots
 
     with _open(folder) as project:
         lot = _lot(project, name)
-        delete_lot(project, lot.id)
+        delete_lots(project, [lot.id])
     return Outcome({"deleted": lot.id}, _("Deleted lot {name}.").format(name=lot.details.name))
 
 
@@ -275,7 +278,7 @@ def _edit_trays(
         lot = grader.add_photos(lot, options["add_photo"], problems)
     for tray in [_tray(lot, number) for number in options["remove_tray"]]:
         lot = edits.remove_tray(lot, tray.digest)
-    return lot
+    return grader.regrade(lot) if options["regrade"] else lot
 
 
 def _open(folder: Path) -> "Project":

@@ -71,6 +71,16 @@ class Grader:
         tray = self._tray(edits.remove_tray(lot, old_digest), self._model_of(lot), path)
         return edits.change_tray(lot, old_digest, lambda old: replace(tray, mass_g=old.mass_g))
 
+    def regrade(self, lot: Lot) -> Lot:
+        """Read the photos afresh, by today's model and rules. Masses and scales stay; checks go."""
+        started, model = self._started(replace(lot, trays=()))
+        trays = []
+        for old in lot.trays:
+            tray = read_tray(open_photo(self.project, lot, old), model)
+            tray = edits.scaled(tray, old.scale) if old.scale else tray
+            trays.append(replace(old, pieces=tray.pieces, flaws=tray.flaws, removed=0))
+        return replace(started, trays=tuple(trays))
+
     def add_piece(self, lot: Lot, tray_digest: str, x: float, y: float) -> Lot:
         def with_piece(tray: Tray) -> Tray:
             photo = open_photo(self.project, lot, tray)

@@ -8,7 +8,7 @@ from ..core.i18n import _
 from . import cautions
 from .advice import Advice, advise
 from .lot import Lot
-from .rule_files import are_examples
+from .rule_files import are_examples, rules_title
 from .rules import Kind, class_title
 from .sample import Sample
 from .shares import Estimate
@@ -75,10 +75,7 @@ class Result:
 
     @property
     def rules_title(self) -> str:
-        if self.lot.rules is None:
-            return _("No rules")
-        text = _("{name} (example rules)") if self.by_examples else "{name}"
-        return text.format(name=self.lot.rules.name)
+        return rules_title(self.lot.rules)
 
     @property
     def defect_share(self) -> Estimate | None:

@@ -78,6 +78,14 @@ def are_examples(rules: Rules) -> bool:
     return any(rules.grades == example.grades for example in example_rules().values())
 
 
+def rules_title(rules: Rules | None) -> str:
+    if rules is None:
+        return _("No rules")
+    return (
+        _("{name} (example rules)").format(name=rules.name) if are_examples(rules) else rules.name
+    )
+
+
 def rules_document(rules: Rules) -> dict[str, Any]:
     grades = [
         {"name": grade.name, "limits": [limit_document(limit) for limit in grade.limits]}

@@ -16,9 +16,10 @@ from .reports.tables import MAKER
 from .verdict import Status
 
 PLOT_SUFFIXES = (".png", ".svg")
+Lines = dict[str, np.ndarray]
 
 
-def trend(entries: Sequence[LotEntry], class_name: str | None = None) -> dict[str, np.ndarray]:
+def trend(entries: Sequence[LotEntry], class_name: str | None = None) -> Lines:
     """For each supplier, rows of time, share, low and high, in percent and oldest first.
 
     The share is that of one class, or else of all that the lot's rules count as defects.

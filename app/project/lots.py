@@ -88,11 +88,13 @@ def lot_holding(project: Project, digest: str, besides: int) -> str | None:
         return connection.scalar(query.limit(1))
 
 
-def delete_lot(project: Project, lot_id: int) -> None:
+def delete_lots(project: Project, ids: list[int]) -> None:
     with project.writing() as connection:
-        if connection.scalar(sa.select(reports.c.id).where(reports.c.lot_id == lot_id)):
-            raise TrayLabError(_("A report was issued on this lot, so it is kept."))
-        connection.execute(lots.delete().where(lots.c.id == lot_id))
+        reported = sa.select(lots.c.name).join(reports).where(among(lots.c.id, ids))
+        if (name := connection.scalar(reported)) is not None:
+            reason = _("A report was issued on lot “{name}”, so it is kept. Nothing was deleted.")
+            raise TrayLabError(reason.format(name=name))
+        connection.execute(lots.delete().where(among(lots.c.id, ids)))
 
 
 def reports_of(project: Project, lot_id: int) -> list[Report]:

@@ -152,7 +152,7 @@ def _results(result: Result, colours: Sequence[str]) -> Iterator[Flowable]:
     if not result.total:
         return
     by_mass = [_("By mass, estimated (95%)")] if result.lot.mass_g else []
-    widths = [4 * mm, 34 * mm, 12 * mm, 19 * mm, 35 * mm, *(36 * mm for _title in by_mass)]
+    widths = [4 * mm, 34 * mm, 11 * mm, 18 * mm, 35 * mm, *(39 * mm for _title in by_mass)]
     bar = _WIDTH - sum(widths)
     header = ["", _("Class"), _("Count"), _("As counted"), _("Corrected share (95%)"), *by_mass]
     rows = [
@@ -226,7 +226,7 @@ def _photos(
         pieces = [piece for piece in tray.pieces if piece in chosen]
         for piece, crop in zip(pieces, figures.crops(rgb, tray, pieces), strict=True):
             strips.setdefault(piece.current, []).append(crop)
-        shown = figures.picture(figures.annotated(rgb, tray, colours), _WIDTH, 108 * mm)
+        shown = figures.picture(figures.annotated(rgb, tray, colours), _WIDTH, 100 * mm)
         title = _("Tray {number}: {photo}").format(number=position + 1, photo=tray.path.name)
         caption = text(_caption(result, position), 7.5, colour=QUIET, spaceAfter=3)
         trays.append(KeepTogether([heading(title), caption, shown]))

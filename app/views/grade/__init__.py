@@ -1,0 +1,1 @@
+"""The Grade workspace: from photos of trays to a verdict and a report."""

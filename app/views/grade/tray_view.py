@@ -1,0 +1,87 @@
+"""A tray's photo, on which pieces are picked, added, and a scale is drawn."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+
+from ...core.boxes import Box
+from ...core.i18n import _
+from ...workers.jobs import Jobs
+from ..widgets.overlay import as_rect
+from ..widgets.photo_view import PhotoView
+
+Tool = Literal["pick", "add", "line", "coin"]
+_DRAG_FROM = 8
+
+
+class TrayView(PhotoView):
+    clicked = Signal(QPointF, bool)
+    """A point on the photo, and whether Ctrl was held."""
+    line_drawn = Signal(QLineF)
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.tool: Tool = "pick"
+        self._marked: Sequence[Box] = ()
+        self._line: QLineF | None = None
+        self.setMouseTracking(True)
+
+    def set_tool(self, tool: Tool) -> None:
+        self.tool, self._line = tool, None
+        self.setCursor(Qt.CursorShape.ArrowCursor if tool == "pick" else Qt.CursorShape.CrossCursor)
+        self.update()
+
+    def mark(self, boxes: Sequence[Box]) -> None:
+        self._marked = boxes
+        self.update()
+
+    def paint_over(self, painter: QPainter, area: QRectF) -> None:
+        self.paint_pieces(painter, area)
+        room = 4 / self.scale
+        rects = [as_rect(box).adjusted(-room, -room, room, room) for box in self._marked]
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for colour, width in (("black", 4), ("white", 2)):  # seen on any ground
+            painter.setPen(QPen(QColor(colour), width / self.scale))
+            painter.drawRects(rects)
+            if self._line:
+                painter.drawLine(self._line)
+        if self.tool != "pick":
+            self._paint_hint(painter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() != Qt.MouseButton.LeftButton or self.picture is None:
+            return
+        point = self.to_photo(event.position())
+        if self.tool == "line":
+            self._line = QLineF(self._line.p1() if self._line else point, point)
+        elif QRectF(0, 0, self.picture.width, self.picture.height).contains(point):
+            self.clicked.emit(point, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._line is not None:
+            self._line.setP2(self.to_photo(event.position()))
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """A drag ends the line; after a mere click it waits for a second one."""
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self._line is not None:
+            self._line.setP2(self.to_photo(event.position()))
+            if self._line.length() * self.scale > _DRAG_FROM:
+                self.line_drawn.emit(QLineF(self._line))
+
+    def _paint_hint(self, painter: QPainter) -> None:
+        hints = {
+            "add": _("Click each piece that has no box. Esc ends."),
+            "line": _("Drag along something of known length, such as a ruler. Esc cancels."),
+            "coin": _("Click the coin. Esc cancels."),
+        }
+        painter.resetTransform()
+        band = QRectF(0, 0, self.width(), self.fontMetrics().height() + 10)
+        painter.fillRect(band, self.palette().highlight())
+        painter.setPen(self.palette().highlightedText().color())
+        painter.drawText(band, Qt.AlignmentFlag.AlignCenter, hints[self.tool])
