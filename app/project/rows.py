@@ -18,7 +18,7 @@ PIECES = sa.select(
 """The query whose rows `as_piece` reads."""
 
 
-def as_piece(row: sa.Row[Any]) -> Piece:
+def as_piece(row: sa.Row[*tuple[Any, ...]]) -> Piece:
     x0, y0, x1, y1, class_name, score, packed, *rest = row
     outline = None if packed is None else np.frombuffer(packed, "<f4").reshape(-1, 2)
     return Piece((x0, y0, x1, y1), class_name, score, outline, *rest)
@@ -38,7 +38,7 @@ def piece_row(piece: Piece, class_id: int | None) -> dict[str, Any]:
     }  # fmt: skip
 
 
-def as_photo(row: sa.Row[Any], folder: Path) -> Photo:
+def as_photo(row: sa.Row[*tuple[Any, ...]], folder: Path) -> Photo:
     return Photo(**row._asdict() | {"path": folder / row.path, "state": PhotoState(row.state)})
 
 

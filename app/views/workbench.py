@@ -82,10 +82,11 @@ class Workbench(QObject):
     def set_project(self, project: "Project | None") -> None:
         if self._project:
             self._project.listeners.remove(self._heard)
+            self._gathered = None
             self.project_closing.emit()
             self.jobs.stop_all()
             self._project.close()
-        self._project, self.photo, self._gathered = project, None, None
+        self._project, self.photo = project, None
         self.listed_photo_ids, self.selected_photo_ids = [], []
         self.classes = project.classes() if project else []
         if project:

@@ -71,6 +71,7 @@ class Latest:
         self._waiting: Callable[[], None] | None = None
         self._thread: threading.Thread | None = None
         self._asked = self._answered = 0
+        self._closed = False
 
     @property
     def busy(self) -> bool:
@@ -82,6 +83,8 @@ class Latest:
         on_done: Callable[[T], object],
         on_error: Callable[[Exception], object] | None = None,
     ) -> None:
+        if self._closed:
+            return
         self._asked += 1
         number = self._asked
 
@@ -104,7 +107,10 @@ class Latest:
             self._waiting = None
         self._answered = self._asked = self._asked + 1
 
-    def join(self) -> None:
+    def close(self) -> None:
+        """Wait for the work under way, and take no more."""
+        self._closed = True
+        self.discard()
         if thread := self._thread:
             thread.join()
 
@@ -178,8 +184,7 @@ class Jobs(QObject):
         for job in threads:
             job.cancel()
         for worker in workers:
-            worker.discard()
-            worker.join()
+            worker.close()
         for thread in threads.values():
             thread.join()
         self.changed.emit()
