@@ -15,8 +15,8 @@ FEATURES_VERSION = 1
 FEATURE_CROP = CropSpec(size=32)
 
 _WIDTHS = {
-    "lightness": 7, "redness": 3, "yellowness": 3, "hue": 3, "red": 3, "yellow": 3, "spread": 3,
-    "skew": 3, "grain": 3, "spots": 6, "mottle": 2, "pits": 4, "direction": 1, "shape": 3,
+    "lightness": 7, "redness": 3, "yellowness": 3, "hue": 3, "red": 3, "yellow": 3, "skew": 3,
+    "tails": 4, "shading": 3, "grain": 3, "spots": 6, "mottle": 2, "pits": 4, "direction": 1, "shape": 3,
     "taper": 4, "size": 1,
 }  # fmt: skip
 COLUMNS = {
@@ -70,7 +70,8 @@ def measure(cut: Cut, scale: float = 1.0) -> np.ndarray:
         "hue": np.arctan(core.quantiles(channels[1] / (abs(channels[2]) + 0.03))),
         "red": core.quantiles(red) / 100,
         "yellow": core.quantiles(yellow) / 100,
-        **_texture([channel - core.mean(channel)[:, None] for channel in channels], core),
+        **_texture([core.centred(channel) for channel in channels], core),
+        **_patches(*map(core.standardised, (level, red, yellow)), core),
         **_shape(cover.astype(np.float32) / 255, cut.widths / scale),
     }
     return np.column_stack([column for name in COLUMNS for column in found[name]]).astype("f4")
@@ -90,7 +91,7 @@ def haze_shift(features: np.ndarray, haze: float = 0.07) -> np.ndarray:
         shift[:, COLUMNS[name]] = features[:, COLUMNS[name]] * (kept - 1)
     for name in ("red", "yellow"):
         shift[:, COLUMNS[name]] = features[:, COLUMNS[name]] * -haze
-    for name in ("spread", "grain", "mottle", "pits"):
+    for name in ("grain", "mottle", "pits"):
         shift[:, COLUMNS[name]] = np.log(kept)
     return shift
 
@@ -117,6 +118,13 @@ class _Core:
             return np.vecdot(values, self.on) / self._count
         return np.vecdot(values, weights) / (weights.sum(axis=1) + 1e-3)
 
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        return values - self.mean(values)[:, None]
+
+    def standardised(self, values: np.ndarray) -> np.ndarray:
+        centred = self.centred(values)
+        return centred / np.sqrt(self.mean(centred * centred) + 0.25)[:, None]
+
     def quantiles(self, values: np.ndarray, shares: np.ndarray = _QUANTILES[1::2]) -> np.ndarray:
         ordered = values + self._off
         ordered.sort(axis=1)
@@ -128,11 +136,9 @@ class _Core:
 
 
 def _texture(channels: list[np.ndarray], core: _Core) -> dict[str, list[np.ndarray]]:
-    found: dict[str, list[np.ndarray]] = {"spread": [], "skew": [], "grain": [], "spots": []}
-    for channel, floor in zip(channels, (0.01, 0.002, 0.002), strict=True):
-        spread, skew = _moments(channel, core, floor)
-        found["spread"].append(np.log(spread))
-        found["skew"].append(skew)
+    found: dict[str, list[np.ndarray]] = {"grain": [], "spots": []}
+    floors = zip(channels, (0.01, 0.002, 0.002), strict=True)
+    found["skew"] = [_moments(channel, core, floor)[1] for channel, floor in floors]
     finer = channels[0]
     smooth = [core.smoothed(finer, scale) for scale in _SCALES]
     for coarser in smooth:
@@ -145,6 +151,17 @@ def _texture(channels: list[np.ndarray], core: _Core) -> dict[str, list[np.ndarr
         for tint in channels[1:]
     ]
     return found | _pits(smooth[0], core)
+
+
+def _patches(
+    level: np.ndarray, red: np.ndarray, yellow: np.ndarray, core: _Core
+) -> dict[str, list[np.ndarray]]:
+    """How much of a piece stands out, and how colour follows light. Neither changes with haze."""
+    outliers = (level < -2.5, level < -1.5, level > 1.5, level > 2.5)
+    return {
+        "tails": [np.sqrt(core.mean(pixels.astype(np.float32))) for pixels in outliers],
+        "shading": [core.mean(level * red), core.mean(level * yellow), core.mean(red * yellow)],
+    }
 
 
 def _moments(values: np.ndarray, core: _Core, floor: float) -> tuple[np.ndarray, np.ndarray]:

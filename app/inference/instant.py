@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 FOLDS = 5
 PER_CLASS = 2000
 """More examples of a class than this teach it nothing."""
-_SHRINKAGE = 0.15
-_HAZE_WEIGHT = 1.5
+_SHRINKAGE = 0.25
+_PHOTO_WEIGHT = 3.0
+_HAZE_WEIGHT = 2.5
 _BLUR_WEIGHT = 0.5
 _UNCHECKED_TEMPERATURE = 6.0
+_PRIOR_PIECES = 20
 _NEVER = -1e4
 
 
@@ -62,8 +64,10 @@ class Instant:
         return softmax(self.size_cue.added(logits, features[:, SIZE], diagonal))
 
 
-def fit_discriminant(features: np.ndarray, labels: np.ndarray, classes: int) -> Discriminant:
-    """Every class counts as equally likely, whatever its share of the examples."""
+def fit_discriminant(
+    features: np.ndarray, labels: np.ndarray, classes: int, photo_ids: np.ndarray | None = None
+) -> Discriminant:
+    """With `photo_ids`, it also learns to ignore how a class differs from photo to photo."""
     members = np.eye(classes)[labels]
     counts = members.sum(axis=0)
     looks = features[:, :SIZE].astype(float)
@@ -75,9 +79,13 @@ def fit_discriminant(features: np.ndarray, labels: np.ndarray, classes: int) -> 
     # Counting other light as part of each class's scatter turns the boundaries away from it.
     covariance += _HAZE_WEIGHT * _second_moment(haze_shift(features)[:, :SIZE])
     covariance += _BLUR_WEIGHT * _second_moment(blur_shift()[None, :SIZE])
+    if photo_ids is not None:
+        covariance += _PHOTO_WEIGHT * _second_moment(_drift(scatter, photo_ids))
     centre = looks.mean(axis=0)
     weights = np.linalg.solve(covariance, (means - centre).T) * (counts > 0)
-    bias = np.where(counts, -((means + centre).T * weights).sum(axis=0) / 2, _NEVER)
+    # The commoner class wins a close call. A few more examples do not make a class commoner.
+    bias = np.log(counts + _PRIOR_PIECES) - ((means + centre).T * weights).sum(axis=0) / 2
+    bias = np.where(counts, bias, _NEVER)
     return Discriminant(np.vstack([weights, np.zeros(classes)]), bias)
 
 
@@ -90,7 +98,7 @@ def learn(samples: Samples, classes: int) -> Instant:
     taught = samples.thinned(PER_CLASS)
     cue = taught.size_cue(classes)
     temperature, cue = calibrate(logits, evidence, samples, cue, _UNCHECKED_TEMPERATURE)
-    discriminant = fit_discriminant(taught.features, taught.labels, classes)
+    discriminant = fit_discriminant(taught.features, taught.labels, classes, taught.photo_ids)
     held_out = softmax(logits / temperature + cue.weight * evidence)
     return Instant(discriminant, temperature, cue, held_out, by_group)
 
@@ -107,10 +115,17 @@ def _cross_validate(
         rows = (fold == number) & np.isin(samples.labels, rest.labels)
         if rows.any() and len(np.unique(rest.labels)) > 1:
             held = samples[rows]
-            fitted = fit_discriminant(rest.features, rest.labels, classes)
+            fitted = fit_discriminant(rest.features, rest.labels, classes, rest.photo_ids)
             logits[rows] = fitted.logits(held.features)
             evidence[rows] = held.size_evidence(rest.size_cue(classes), logits[rows] / 2)
     return logits, evidence
+
+
+def _drift(scatter: np.ndarray, photo_ids: np.ndarray) -> np.ndarray:
+    """For each piece, the part of its scatter that its whole photo shares."""
+    _ids, photo, counts = np.unique(photo_ids, return_inverse=True, return_counts=True)
+    sums = np.stack([np.bincount(photo, column) for column in scatter.T], axis=1)
+    return (sums / (counts[:, None] + 3))[photo]
 
 
 def _second_moment(rows: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from ..imaging.features import COLUMNS, FEATURE_COUNT
 # Colour leads, as it does for the eye. Traits that vary much within one kind count least.
 _EMPHASIS = {
     "lightness": 1.0, "redness": 1.3, "yellowness": 1.3, "hue": 1.0, "red": 1.3, "yellow": 1.3,
-    "spread": 0.7, "grain": 0.5, "mottle": 0.7, "shape": 1.0, "size": 1.2,
+    "grain": 0.5, "mottle": 0.7, "shape": 1.0, "size": 1.2,
 }  # fmt: skip
 _FAINT = 0.3
 _MOST_FITTED = 4000

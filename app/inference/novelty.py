@@ -26,7 +26,8 @@ _MOST_WITNESSES = 20
 # For each trait, a difference that light, focus or a loose box could make on their own.
 _TOLERANCES = np.array([0.1, 0.1, 0.012, 0.022, 0.12, 0.05, 0.4, 0.45])
 _MID_LIGHTNESS = np.log(120)
-_OWN_SPREAD = 0.5
+_OWN_SPREAD = np.array([0.5, 0.5, 0.5, 0.5, 1, 1, 0.5, 0.5])
+"""How much of a class's own spread is tolerated too. Broken and touching pieces vary in shape."""
 _LEAST_LIMIT = 2.5
 _MARGIN = 1.4
 _NEIGHBOUR = 2
