@@ -17,6 +17,11 @@ from ..core.progress import Progress, silent
 
 PATH = click.Path(path_type=Path, resolve_path=True)
 project_argument = click.argument("folder", metavar="PROJECT", type=PATH)
+restoration_option = click.option(
+    "--restoration",
+    type=click.Choice(["auto", "always", "never"]),
+    help=_("For sa-sryolov8: when a photo is restored first. auto restores blurred ones."),
+)
 photos_argument = click.argument("photos", nargs=-1, required=True, type=PATH)
 
 

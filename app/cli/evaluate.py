@@ -4,22 +4,35 @@ from typing import Any
 import click
 
 from ..core.i18n import _
+from ..inference import restorer
 from ..inference.detector import Detector
 from ..inference.model import load_model
-from ..inference.model_file import SINGLES, TRAYS
+from ..inference.model_file import SINGLES, TRAYS, read_info
 from ..project.project import Project
 from ..runs import detection_wording
 from ..runs.detection_scoring import evaluate_detector
 from ..runs.evaluate import Evaluation, evaluate
-from .common import PATH, Outcome, progress_bar, project_argument, reported, table
+from ..runs.restoration import evaluate_restorer
+from .common import (
+    PATH,
+    Outcome,
+    progress_bar,
+    project_argument,
+    reported,
+    restoration_option,
+    table,
+)
 
 
 @click.command(help=_("Score a model on a project's confirmed pieces that it was not trained on."))
 @click.argument("model", type=PATH)
 @project_argument
+@restoration_option
 @reported
-def command(model: Path, folder: Path) -> Outcome:
-    loaded = load_model(model)
+def command(model: Path, folder: Path, restoration: str | None) -> Outcome:
+    if read_info(model).task == restorer.TASK:
+        return _restored(model, folder)
+    loaded = load_model(model, restoration)
     with Project.open(folder) as project, progress_bar(_("Scoring")) as progress:
         if isinstance(loaded, Detector):
             result = evaluate_detector(loaded, project, progress)
@@ -34,6 +47,12 @@ def command(model: Path, folder: Path) -> Outcome:
     document = {"model": model, **result.scores, "left_out": left_out}
     text = "\n".join([*lines, *_left_out(result), "", classes])
     return Outcome(document, text, result.problems)
+
+
+def _restored(model: Path, folder: Path) -> Outcome:
+    with Project.open(folder) as project, progress_bar(_("Scoring")) as progress:
+        scores, problems = evaluate_restorer(model, project, progress=progress)
+    return Outcome({"model": model, **scores}, scores["headline"], problems)
 
 
 def _accuracies(scores: dict[str, Any]) -> list[str]:

@@ -23,6 +23,7 @@ COMMANDS = {
     "thin": "thin",
     "augment": "augment",
     "fuse": "fuse",
+    "restore": "restore",
     "find": "find",
     "suggest": "suggest",
     "review": "review",

@@ -9,7 +9,15 @@ from ..core.progress import track
 from ..imaging.photos import PhotoFile
 from ..inference.model import load_model
 from ..sources.folder import photo_paths
-from .common import PATH, Outcome, photos_argument, progress_bar, reported, table
+from .common import (
+    PATH,
+    Outcome,
+    photos_argument,
+    progress_bar,
+    reported,
+    restoration_option,
+    table,
+)
 from .documents import photo_document
 
 
@@ -17,9 +25,12 @@ from .documents import photo_document
 @click.argument("model", type=PATH)
 @photos_argument
 @click.option("--single", is_flag=True, help=_("Each photo shows one piece."))
+@restoration_option
 @reported
-def command(model: Path, photos: tuple[Path, ...], single: bool) -> Outcome:
-    loaded = load_model(model)
+def command(
+    model: Path, photos: tuple[Path, ...], single: bool, restoration: str | None
+) -> Outcome:
+    loaded = load_model(model, restoration)
     problems: list[Problem] = []
     documents, rows = [], []
     with progress_bar(_("Predicting")) as progress:

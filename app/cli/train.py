@@ -19,7 +19,7 @@ from ..runs.catalogue import DEFAULT_MODEL
 from ..runs.execute import Controls, Status, execute
 from ..runs.manage import queue_again, queue_run
 from ..runs.settings import ALL_PHOTOS, DEVICES, HUB, LIMITS, RECIPES, RunSettings
-from .common import PATH, Outcome, progress_bar, project_argument, reported
+from .common import PATH, Outcome, progress_bar, project_argument, reported, restoration_option
 from .runs import run_document, run_text
 
 
@@ -52,6 +52,7 @@ def _number(name: str, kind: type, help: str) -> Any:
 @_number("learning_rate", float, _("The highest rate of the schedule."))
 @_number("seed", int, _("Seeds the weights, the order and the augmentation."))
 @click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+@restoration_option
 @reported
 def command(folder: Path, resume: int | None, **choices: Any) -> Outcome:
     began = time.time() - min(time.process_time(), 2)  # starting up counts too
@@ -77,12 +78,14 @@ def _settings(
     weights: Path | None,
     split: Path | None,
     all_photos: bool,
+    restoration: str | None,
     **plain: Any,
 ) -> RunSettings:
     if split and all_photos:
         raise click.UsageError(_("Give --split or --all-photos, not both."))
     chosen = {
         **plain,
+        "options": restoration and {"restoration": restoration},
         "classes": _class_map(classes, [piece_class.name for piece_class in project.classes()]),
         "preset": preset and choose_preset(project, preset).to_dict(),
         "pretrained": str(weights) if weights else HUB if pretrained else None,
@@ -125,6 +128,8 @@ class _Log:
         lines = [_("Run {run}: {stage}").format(run=run.id, stage=status.stage), *run.notices]
         if run.curve and "val_accuracy" in run.curve[-1] and "loss" in run.curve[-1]:
             line = _("epoch {epoch:.1f}: loss {loss:.3f}, validation accuracy {val_accuracy:.1%}")
+            if run.settings["model"] == "srgan":
+                line = _("epoch {epoch:.1f}: loss {loss:.4f}, PSNR {val_accuracy:.2f} dB")
             lines.append(line.format(**run.curve[-1]))
         for line in lines:
             if line not in self._printed:

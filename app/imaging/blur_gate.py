@@ -12,12 +12,13 @@ LOW_SIDE = 160
 """The longer side to which a blurred photo is shrunk, if its pieces allow."""
 MIN_LOW_PIECE = 8.0
 """The length that a piece keeps in the shrunk photo, and so 32 pixels once it is restored."""
-_JUDGED_SIDE, _WINDOW, _REBLUR = 640, 128, 11
+JUDGED_SIDE = 640
+_WINDOW, _REBLUR = 128, 11
 
 
 def blur(rgb: np.ndarray) -> float:
     """From 0 (sharp) to 1, judged on the busiest window, since a plain ground tells nothing."""
-    grey = cv2.cvtColor(shrink(rgb, _JUDGED_SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey = cv2.cvtColor(shrink(rgb, JUDGED_SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32)
     grey = cv2.GaussianBlur(grey, (0, 0), 1)
     height, width = (min(_WINDOW, side) for side in grey.shape)
     sums = cv2.integral(cv2.Sobel(grey, -1, 1, 0) ** 2 + cv2.Sobel(grey, -1, 0, 1) ** 2)
@@ -40,8 +41,9 @@ def blur_effect(grey: np.ndarray) -> float:
     return float(max(shares))
 
 
-def needs_restoring(rgb: np.ndarray) -> bool:
-    return max(rgb.shape[:2]) <= SMALL_SIDE or blur(rgb) > BLURRED_ABOVE
+def needs_restoring(rgb: np.ndarray, longer_side: float, limit: float = BLURRED_ABOVE) -> bool:
+    """`rgb` may be a smaller copy of the photo whose `longer_side` is given."""
+    return longer_side <= SMALL_SIDE or blur(rgb) > limit
 
 
 def low_scale(longer_side: float, piece_length: float | None) -> float:

@@ -110,9 +110,17 @@ class Model:
         return self.logits(cuts[-1].crops if self.info.takes == "crops" else features), features
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
+def load_model(path: str | os.PathLike[str], restoration: str | None = None) -> Model:
+    """For a cascade, `restoration` (auto, always or never) stands in for the mode in its file."""
     try:
         model = Model(Path(path))
+        if not model.info.classes:
+            reason = _("This model names no pieces. Choose a classifier or a detector.")
+            raise TrayLabError(reason, model.path)
+        if model.info.restoration:
+            from .cascade import Cascade
+
+            return Cascade(model.path, restoration)
         if model.info.detector:
             from .detector import Detector
 

@@ -47,6 +47,8 @@ class ModelInfo:
     novelty: Novelty | None = None
     detector: DetectorSpec | None = None
     """Only of a model that finds the pieces itself."""
+    restoration: dict[str, Any] | None = None
+    """Only of a cascade: its `mode`, and the blur gate's limit as `blurred_above`."""
     notes: dict[str, Any] = field(default_factory=dict)
     """For people: project, run, recipe, date."""
 

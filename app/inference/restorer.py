@@ -10,9 +10,15 @@ from ..core.i18n import _
 from ..core.progress import Progress, silent, track
 from ..imaging.degrade import FACTOR, blurred, enlarged, reduced
 from ..imaging.denoise import psnr, ssim
+from .model_file import read_info
 from .runtime import Session, cores, in_parallel
 
 TASK = "restore"
+MODES = ("auto", "always", "never")
+DEFAULT_MODE = "auto"
+"""When a new cascade restores. `benchmarks/restoration.py` measures what each mode brings."""
+GENERATOR = "traylab.generator"
+"""The tensor in a cascade's file that holds its generator's file."""
 MAX_LOW_PIXELS = 4_000_000
 """Of a picture that is to be enlarged sixteenfold in area."""
 _TILE = 192
@@ -27,7 +33,7 @@ class Restorer:
         self._session = Session(source)
 
     def enlarge(self, low: np.ndarray, progress: Progress = silent) -> np.ndarray:
-        """Four times as wide and tall. It works in tiles, which bounds memory and uses all cores."""
+        """Four times as wide and tall. Tiles bound the memory, and use all the cores."""
         height, width = low.shape[:2]
         if height * width > MAX_LOW_PIXELS:
             reason = _("Only pictures of up to {limit} megapixels can be enlarged.")
@@ -44,6 +50,26 @@ class Restorer:
         for start in track(range(0, len(tiles), cores()), progress):
             in_parallel(fill, tiles[start : start + cores()])
         return high
+
+
+def open_restorer(path: Path) -> Restorer:
+    """From a generator's file or a cascade's."""
+    info = read_info(path)
+    if info.task == TASK:
+        return Restorer(path)
+    if info.restoration:
+        import onnx
+
+        for tensor in onnx.load_model_from_string(path.read_bytes()).graph.initializer:
+            if tensor.name == GENERATOR:
+                return Restorer(tensor.raw_data)
+    raise TrayLabError(_("This model restores no photos. Train srgan or sa-sryolov8."), path)
+
+
+def checked_mode(mode: object) -> str:
+    if mode not in MODES:
+        raise TrayLabError(_("Restoration must be auto, always or never."))
+    return str(mode)
 
 
 @dataclass(frozen=True)

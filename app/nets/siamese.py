@@ -29,13 +29,15 @@ class VggFeatures(nn.Module):
     def start_untrained(self) -> None:
         """Thirteen random layers make all pictures alike, so only the first of each stage mixes.
 
-        Its filters come in opposite pairs, of which one always gets through the ReLU.
+        Its filters come in opposite pairs, of which one always gets through the ReLU. The other
+        layers smooth, so that a small shift changes little.
         """
+        smoothing = torch.tensor([[1.0, 2, 1], [2, 4, 2], [1, 2, 1]]) / 16
         for conv in self.features:
             if isinstance(conv, nn.Conv2d) and conv.bias is not None:
                 conv.bias.zero_()
                 if conv.in_channels == conv.out_channels:
-                    nn.init.dirac_(conv.weight)
+                    conv.weight.copy_(torch.eye(conv.in_channels)[..., None, None] * smoothing)
                 else:
                     half = nn.init.kaiming_normal_(conv.weight[::2].clone())
                     conv.weight.copy_(torch.cat([half, -half]))

@@ -16,7 +16,7 @@ from ..core.progress import Progress, part, silent
 from ..imaging.patches import at_restored_scale, cut_patches
 from ..imaging.photos import PhotoFile
 from ..inference.model_file import ModelInfo, read_info, write_info
-from ..inference.restorer import Restorer, Trial, trial
+from ..inference.restorer import Restorer, Trial, open_restorer, trial
 from ..inference.runtime import in_parallel
 from ..project.features import open_photo, over_photos
 from ..project.project import Project
@@ -58,7 +58,7 @@ def evaluate_restorer(
     model: Path, project: Project, crops: int = 256, progress: Progress = silent
 ) -> Scored:
     """On the project's photos that the generator has not learnt from."""
-    restorer, problems = Restorer(model), list[Problem]()
+    restorer, problems = open_restorer(model), list[Problem]()
     unseen = unseen_photos(project, read_info(model))
     if not unseen:
         reason = _("The project has no photos but those that the model has learnt from.")
@@ -69,7 +69,8 @@ def evaluate_restorer(
         boxes = boxes_of(project.pieces(photo.id))
         return _crops(open_photo(photo), boxes, -(-crops // len(unseen)))
 
-    read = [own for _photo, own in over_photos(cut, unseen, lambda p: p, problems, progress)]
+    reading = over_photos(cut, unseen, lambda photo: photo, problems, part(progress, 0, 0.2))
+    read = [own for _photo, own in reading]
     if not read:
         raise TrayLabError(problems[0].reason, problems[0].file)
     return score_crops(restorer, np.concatenate(read)), problems

@@ -18,6 +18,7 @@ class TaskModules:
 TASKS = {
     "classify": TaskModules("classifiers", "classifier_run"),
     "detect": TaskModules("detection", "detection.run"),
+    "cascade": TaskModules("cascade", "cascade"),
     "restore": TaskModules("restoration", "restoration_run", grades=False),
     "similarity": TaskModules("similarity", "similarity", grades=False),
 }

@@ -67,12 +67,8 @@ def train(session: Session) -> dict[str, Any]:
 
 def export_generator(generator: Generator, examples: np.ndarray) -> onnx.ModelProto:
     """For pictures of any size: no layer depends on the one that it was traced at."""
-    graph = onnx.load_model_from_string(export(Enlarger(generator), examples, "low", ["high"]))
-    for end in (*graph.graph.input, *graph.graph.output):
-        for axis, name in ((1, "height"), (2, "width")):
-            end.type.tensor_type.shape.dim[axis].dim_param = f"{end.name}_{name}"
-    del graph.graph.value_info[:]
-    return graph
+    graph = export(Enlarger(generator), examples, "low", ["high"], free_axes=(1, 2))
+    return onnx.load_model_from_string(graph)
 
 
 def _perceptual_network(session: Session) -> VggFeatures | None:
@@ -93,7 +89,7 @@ def _perceptual_network(session: Session) -> VggFeatures | None:
 def _sharp_patches(
     session: Session, split: Split, side: int, count: int
 ) -> tuple[np.ndarray, list[float]]:
-    """Patches of the photos that pass the blur gate, or of the sharper half; and each one's blur."""
+    """Patches of the photos that the gate passes, or of the sharper half; and all their blurs."""
     # Reading many large photos would take the time that a brief run needs for learning.
     most = int(min(count, max(50, session.settings.seconds)))
     photos, problems = some_photos(session.frozen, split, most), list[Problem]()

@@ -38,7 +38,7 @@ def train(files: RunFiles, channel: Channel) -> None:
 
 class Session:
     def __init__(self, files: RunFiles, channel: Channel, orders: dict[str, Any]) -> None:
-        self.files, self.channel, self._began = files, channel, orders["began"]
+        self.files, self.channel, self.orders = files, channel, orders
         self.frozen = Frozen.load(files.frozen)
         self.settings = self.frozen.settings
         self.device = devices.choose_device(self.settings.device)
@@ -80,7 +80,7 @@ class Session:
         if self._saved:
             loop.restore(self._saved)
             self._saved = {}
-        seconds = whole - (time.time() - self._began) - closing_seconds
+        seconds = whole - (time.time() - self.orders["began"]) - closing_seconds
         fit_to_clock = self.settings.recipe == "quick" and math.isfinite(whole)
         loop.run(max(seconds, whole * MIN_TRAINING_SHARE), fit_to_clock=fit_to_clock)
         place.facts |= {

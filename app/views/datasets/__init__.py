@@ -1,0 +1,1 @@
+"""Dialogs that shape the data set: thinning, augmenting and fusing."""
