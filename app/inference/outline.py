@@ -2,26 +2,62 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
-import cv2
 import numpy as np
 
-from ..core.pieces import Piece
-from ..imaging.contours import find_contours
+from ..core.pieces import Piece, boxes_of
+from ..core.shipped import shipped
+from ..imaging.outlines import trace
+from ..imaging.viewable import Pixels, Viewable
+from ..imaging.windows import Pyramid, frames_at
+from .finder_maps import CROP_SIDE, OUTLINE_FILE, crop_windows
+from .runtime import Session, in_parallel
+
+_BATCH = 32
+_CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 
 
 def outline(rgb: np.ndarray, pieces: Sequence[Piece]) -> list[Piece]:
-    """The pieces, each with an outline; those that have one keep it."""
-    return [p if p.outline is not None else replace(p, outline=_around(rgb, p)) for p in pieces]
+    """The pieces, each with an outline; those that have one keep it.
+
+    A box in which no piece is seen gets its own four corners.
+    """
+    return outline_on(Pixels(rgb), pieces)
 
 
-def _around(rgb: np.ndarray, piece: Piece) -> np.ndarray:
-    x0, y0, x1, y1 = piece.box
-    margin = max(x1 - x0, y1 - y0) / 4 + 2
-    left, top = int(max(x0 - margin, 0)), int(max(y0 - margin, 0))
-    crop = rgb[top : int(y1 + margin), left : int(x1 + margin)]
-    found = [p.outline for p in find_contours(crop) if p.outline is not None] if crop.size else []
-    if not found:
-        return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], np.float32)
-    points = max(found, key=cv2.contourArea) + np.array([left, top])
-    return points.clip((x0, y0), (x1, y1)).astype(np.float32)
+def outline_on(photo: Viewable, pieces: Sequence[Piece]) -> list[Piece]:
+    """As `outline`, decoding no more pixels than it needs."""
+    boxes = boxes_of(piece for piece in pieces if piece.outline is None)
+    if not len(boxes):
+        return list(pieces)
+    windows = crop_windows(boxes)
+    sides = windows[:, 2:] - windows[:, :2]
+    rgb = photo.decode(min(CROP_SIDE / np.median(sides.max(axis=1)), 1))
+    limits = np.array([photo.width, photo.height])
+    decoded = rgb.shape[1::-1] / limits
+    frames = frames_at((windows[:, :2] + sides / 2) * decoded, sides * decoded)
+    pyramid, network = Pyramid(rgb), _network()
+
+    def traced(start: int) -> list[np.ndarray]:
+        crops = pyramid.windows(frames[start : start + _BATCH], CROP_SIDE)
+        return trace(network.run(crops)[0][:, 0])
+
+    lines = [line for batch in in_parallel(traced, range(0, len(boxes), _BATCH)) for line in batch]
+    outlines = (
+        np.minimum(np.maximum(line * step + corner, 0), limits) if len(line) > 8 else box[_CORNERS]
+        for line, step, corner, box in zip(
+            lines, sides / CROP_SIDE, windows[:, :2], boxes, strict=True
+        )
+    )
+    return [
+        replace(piece, outline=next(outlines).astype(np.float32))
+        if piece.outline is None
+        else piece
+        for piece in pieces
+    ]
+
+
+@cache
+def _network() -> Session:
+    return Session(shipped("models", OUTLINE_FILE))

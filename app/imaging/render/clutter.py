@@ -7,8 +7,21 @@ import cv2
 import numpy as np
 
 from .paint import (
-    Rng, any_colour, blur, clouds, grey, hsv, log_uniform, noise, pick, rotation, size_of, stain,
-    stroked, thrice, wander,
+    Rng,
+    any_colour,
+    blur,
+    clouds,
+    grey,
+    hsv,
+    log_uniform,
+    noise,
+    pick,
+    rotation,
+    size_of,
+    stain,
+    stroked,
+    thrice,
+    wander,
 )  # fmt: skip
 
 _LETTERS = list(string.ascii_letters + string.digits * 4 + "  -.#/")

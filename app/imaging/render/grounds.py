@@ -7,8 +7,21 @@ import cv2
 import numpy as np
 
 from .paint import (
-    Rng, Size, any_colour, axes, blur, clouds, grey, hsv, log_uniform, noise, pick, size_of, stain,
-    thrice, tinted,
+    Rng,
+    Size,
+    any_colour,
+    axes,
+    blur,
+    clouds,
+    grey,
+    hsv,
+    log_uniform,
+    noise,
+    pick,
+    size_of,
+    stain,
+    thrice,
+    tinted,
 )  # fmt: skip
 
 
