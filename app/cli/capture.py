@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,7 @@ from ..sources.stream import State, Stream
 from .common import PATH, Outcome, reported, table
 
 _OPENING_SECONDS = 30
+_CLOSING_SECONDS = 10
 _SETTLING_SECONDS = 1.5
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 
@@ -77,18 +78,23 @@ def command(
     count: int | None,
     seconds: float,
 ) -> Outcome:
+    if listing and camera:
+        with _live(camera, producers, settings) as stream:
+            return _controls(stream)
     if listing:
-        return _controls(_live(camera, producers, settings)) if camera else _cameras(producers)
+        return _cameras(producers)
     if folder is None:
         raise click.UsageError(_("Name a project, or give --list."))
     if sum(map(bool, (every, at_rest, watch))) > 1 or (watch and camera):
         raise click.UsageError(_("Choose one of --every, --at-rest and --watch."))
     if watch:
+        if not watch.is_dir():
+            raise TrayLabError(_("There is no such folder."), watch)
         with Project.open_or_create(folder) as project:
             watched = captures.watch(project, watch)
             return _taken(captures.watched_photos(project, watched, _after(seconds)), count)
     with (
-        closing(_live(camera, producers, settings)) as stream,
+        _live(camera, producers, settings) as stream,
         Project.open_or_create(folder) as project,
     ):
         frames = _frames(stream, every, at_rest, count or 1, _after(seconds))
@@ -100,21 +106,25 @@ def _after(seconds: float) -> captures.Stopped:
     return lambda: time.monotonic() >= end
 
 
-def _live(address: str | None, producers: tuple[Path, ...], settings: dict[str, Value]) -> Stream:
+@contextmanager
+def _live(
+    address: str | None, producers: tuple[Path, ...], settings: dict[str, Value]
+) -> Iterator[Stream]:
     attached = [] if address else list_cameras([], producers)[:-1]
     if not (address or attached):
         raise TrayLabError(_("No camera was found. To try without one, give --camera simulated."))
     stream = Stream(camera_at(address, producers) if address else attached[0], settings)
-    too_late = _after(_OPENING_SECONDS)
-    while stream.state is State.OPENING and not too_late():
-        stream.next_frame(0, 0.1)
-    if stream.frame is None or stream.refusal:
-        reason = stream.refusal or stream.fault or stream.status()
-        stream.close()
-        raise TrayLabError(reason)
-    if stream.camera.has_sensor_noise:
-        time.sleep(_SETTLING_SECONDS)  # automatic exposure spoils a camera's first frames
-    return stream
+    try:
+        too_late = _after(_OPENING_SECONDS)
+        while stream.state is State.OPENING and not too_late():
+            stream.next_frame(0, 0.1)
+        if stream.frame is None or stream.refusal:
+            raise TrayLabError(stream.refusal or stream.fault or stream.status())
+        if stream.camera.has_sensor_noise:
+            time.sleep(_SETTLING_SECONDS)  # automatic exposure spoils a camera's first frames
+        yield stream
+    finally:
+        stream.close(_CLOSING_SECONDS)
 
 
 def _frames(
@@ -166,7 +176,6 @@ def _cameras(producers: tuple[Path, ...]) -> Outcome:
 
 
 def _controls(stream: Stream) -> Outcome:
-    stream.close()
     rows = [
         (c.key, c.value, ", ".join(c.choices) or " … ".join(map(str, c.limits or ())))
         for c in stream.controls

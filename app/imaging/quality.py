@@ -5,10 +5,12 @@ import numpy as np
 
 from .photos import shrink
 
-BLURRED_BELOW = 0.35
+BLURRED_BELOW = 0.4
+"""About what a Gaussian blur of two pixels leaves of a crisp photo."""
 CLIPPED_ABOVE = 0.05
 _JUDGED_SIDE = 1280
 _EDGE_SHARE = 0.005
+_LOST_BY_A_CRISP_EDGE = 0.58
 
 
 def sharpness(rgb: np.ndarray) -> float:
@@ -26,7 +28,7 @@ def sharpness(rgb: np.ndarray) -> float:
     if not edges.any():
         return 0.0
     lost = 1 - coarse[edges].sum() / max(fine[edges].sum(), 1e-6)
-    return float(np.clip(lost / 0.5, 0, 1))
+    return float(np.clip(lost / _LOST_BY_A_CRISP_EDGE, 0, 1))
 
 
 def clipping(rgb: np.ndarray) -> tuple[float, float]:

@@ -53,6 +53,7 @@ class UsbCamera(Camera):
             raise TrayLabError(
                 _("The camera can't be opened. Check its cable, and close programs that use it.")
             )
+        self._has: set[str] = set()
         self.adjust("resolution", _FIRST_SIZE)
 
     def read(self) -> np.ndarray:
@@ -73,7 +74,9 @@ class UsbCamera(Camera):
         ):
             if (state := get(switch_id)) != _ABSENT:
                 found.append(Control(switch, state != off))
-            if (value := get(number_id)) != _ABSENT:
+            # On Windows, -1 is also an exposure of half a second.
+            if (value := get(number_id)) != _ABSENT or number in self._has:
+                self._has.add(number)
                 found.append(Control(number, value))
         return found
 

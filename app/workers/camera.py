@@ -15,6 +15,7 @@ class LiveCamera(QObject):
 
     frame_arrived = Signal(object)
     """RGB."""
+    started = Signal()
     status_changed = Signal()
     controls_changed = Signal()
 
@@ -44,6 +45,7 @@ class LiveCamera(QObject):
         self.stop()
         self.stream, self._number, self._said = Stream(camera, settings), 0, ("", "")
         self._timer.start()
+        self.started.emit()
         self._look()
 
     def stop(self) -> None:

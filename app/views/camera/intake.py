@@ -64,10 +64,13 @@ class Intake(QObject):
         self._stand("automatic", title, arrivals)
 
     def watch(self, folder: Path) -> None:
-        project = self._bench.project
+        bench, project = self._bench, self._bench.project
 
         def arrivals(stopped: Stopped) -> Iterator[Capture | Problem]:
-            return captures.watched_photos(project, captures.watch(project, folder), stopped)
+            watched = captures.watch(project, folder)
+            ready = _("New photos in {folder} will be added.").format(folder=folder)
+            bench.jobs.relay.post(partial(bench.notify, ready))
+            return captures.watched_photos(project, watched, stopped)
 
         self._stand("watch", _("Watching {folder}").format(folder=folder.name), arrivals)
 

@@ -40,6 +40,7 @@ class CameraPanel(QScrollArea):
         self.intake = Intake(bench, self.camera, self)
         desk = bench.window.findChild(Desk)
         assert desk
+        self._desk = desk
         self.monitor, self.settings = Monitor(bench, self.camera, desk), CameraSettings()
         self.choice = QComboBox(accessibleName=_("Camera"), minimumContentsLength=6)
         self.start_button = button(_("Start"), self.toggle)
@@ -83,7 +84,7 @@ class CameraPanel(QScrollArea):
             set_preference("camera", camera.address)
         others = [known for known in self._cameras if known.address != camera.address]
         self._offer(self._cameras if camera in self._cameras else [*others, camera])
-        if self._bench.photo is None:
+        if self._bench.photo is None and self._desk.name != "enhance":
             self.monitor.show_large(True)
 
     def _lay_out(self) -> None:

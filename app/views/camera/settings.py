@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from ...core.i18n import _
 from ...sources.camera import Control
+from ..widgets.wheel_guard import WheelGuard
 
 _TITLES = {
     "resolution": _("Resolution"),
@@ -31,6 +32,7 @@ class CameraSettings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.editors: dict[str, Editor] = {}
+        self._wheel = WheelGuard(self)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
 
@@ -39,6 +41,7 @@ class CameraSettings(QWidget):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self.editors = {control.key: self._add(control) for control in controls}
+            self._wheel.watch(self)
         automatic = {c.key.removeprefix("auto_") for c in controls if c.value is True}
         for control in controls:
             editor = self.editors[control.key]

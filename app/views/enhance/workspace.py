@@ -18,6 +18,7 @@ from ...workers.preview import Answer, PreviewWorker, Request
 from ..commands import Command
 from ..theme import icon
 from ..widgets.basics import button, column, row, text_label
+from ..widgets.wheel_guard import WheelGuard
 from ..workbench import Workbench
 from ..workspace import Workspace
 from .compare import Compare
@@ -152,6 +153,7 @@ class EnhanceWorkspace(Workspace):
         scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.controls)
+        WheelGuard(scroll).watch(self.controls)
         side = QWidget()
         side.setFixedWidth(_SIDE_WIDTH)
         top = row(text_label(_("Preset")), self.presets, files)
@@ -164,6 +166,7 @@ class EnhanceWorkspace(Workspace):
     def _connect(self) -> None:
         self.bench.photo_changed.connect(self._photo_changed)
         self._camera.frame_arrived.connect(self._frame_arrived)
+        self._camera.started.connect(self._camera_started)
         self._camera.status_changed.connect(self._camera_changed)
         self.source.activated.connect(self._show_source)
         self.layout_choice.currentIndexChanged.connect(self.compare.set_side_by_side)
@@ -197,6 +200,10 @@ class EnhanceWorkspace(Workspace):
     def _photo_changed(self) -> None:
         if not self.on_camera:
             self._show_source()
+
+    def _camera_started(self) -> None:
+        if self._active:
+            self.source.setCurrentIndex(1)
 
     def _camera_changed(self) -> None:
         if self.on_camera and not self._camera.live:
