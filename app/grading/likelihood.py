@@ -13,13 +13,13 @@ _NODES = 96
 _COVERAGE = 0.95
 # A small stake on the model behaving unlike it did in its test. It gains weight only when the
 # readings or the checks contradict that test, and then widens the interval.
-_DRIFT_CHANCE = 0.004
-_DRIFT_ERRORS, _DRIFT_SUCCESSES = 0.0, 2.0
+_UPSET_CHANCE = 0.004
+_UPSET_WRONG, _UPSET_RIGHT = 1.0, 3.0
 
 
 @dataclass(frozen=True)
 class ErrorRate:
-    """The evidence for one kind of error: held-out pieces read wrongly and rightly."""
+    """What is known of one kind of error, as a beta distribution's two weights."""
 
     wrong: float
     right: float
@@ -87,21 +87,19 @@ class _ErrorCounts:
         orderings = _log_rising(1, most)
         self._parts = [
             (
-                np.log(chance) + orderings - _log_rising(wrong + right + 2, most),
-                _log_rising(wrong + 1, most) - orderings,
-                _log_rising(right + 1, most) - orderings,
+                np.log(chance) + orderings - _log_rising(wrong + right, most),
+                _log_rising(wrong, most) - orderings,
+                _log_rising(right, most) - orderings,
             )
             for chance, wrong, right in (
-                (1 - _DRIFT_CHANCE, rate.wrong, rate.right),
-                (_DRIFT_CHANCE, _DRIFT_ERRORS, _DRIFT_SUCCESSES),
+                (1 - _UPSET_CHANCE, rate.wrong, rate.right),
+                (_UPSET_CHANCE, _UPSET_WRONG, _UPSET_RIGHT),
             )
         ]
 
     def chance(self, wrong: np.ndarray, right: np.ndarray) -> np.ndarray:
-        tested, drifted = (
-            np.exp(n[wrong + right] + w[wrong] + r[right]) for n, w, r in self._parts
-        )
-        return tested + drifted
+        tested, upset = (np.exp(n[wrong + right] + w[wrong] + r[right]) for n, w, r in self._parts)
+        return tested + upset
 
 
 def _likelihood(

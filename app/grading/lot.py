@@ -47,6 +47,7 @@ class LotModel:
     confusion: list[list[int]]
     """Held-out counts: of trays if it was scored on any, else of single-piece photos."""
     scored_on_trays: bool
+    drift: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -28,6 +28,7 @@ class Sample:
             np.array([piece.unknown for piece in pieces], bool),
             np.array([UNCHECKED if p.checked is None else p.checked for p in pieces], int),
             np.array(lot.model.confusion if lot.model else [], int).reshape(known, known),
+            lot.model.drift if lot.model else 0.0,
         )
 
     def __len__(self) -> int:

@@ -32,6 +32,8 @@ class Tally:
     checked: np.ndarray
     """The class that a person gave, or `UNCHECKED`."""
     confusion: np.ndarray
+    drift: float = 0.0
+    """See `measure_drift`."""
 
     @property
     def foreign(self) -> int:
@@ -137,13 +139,20 @@ class Tally:
             Pile(int(part.sum()), int(part[:-1][inside].sum()), int(part[:-1][~inside].sum()))
             for part in (self._table[:, inside], self._table[:, ~inside])
         ]
-        evidence = Evidence(piles[0], piles[1], self._error(inside), self._error(~inside))
+        as_tested, drifted = (
+            Evidence(piles[0], piles[1], *rates)
+            for rates in zip(self._errors(inside), self._errors(~inside), strict=True)
+        )
         if not self.confusion.any():
-            return evidence.possible[0], as_it_stands, evidence.possible[1]
-        return true_number(evidence)
+            return as_tested.possible[0], as_it_stands, as_tested.possible[1]
+        low, likeliest, high = true_number(as_tested)
+        # Drift goes either way, so it widens the interval and leaves the estimate alone.
+        lowest, _, highest = true_number(drifted) if self.drift else (low, 0, high)
+        return min(low, lowest), likeliest, max(high, highest)
 
-    def _error(self, side: np.ndarray) -> ErrorRate:
-        """How often pieces of one side's classes, mixed as in this lot, are read as the other."""
+    def _errors(self, side: np.ndarray) -> tuple[ErrorRate, ErrorRate]:
+        """How often pieces of one side's classes, mixed as in this lot, are read as the other:
+        as the test has it, and allowing for drift."""
         tested = self.confusion[side].sum(axis=1)
         wrong = self.confusion[side][:, ~side].sum(axis=1)
         rates = np.where(tested > 0, wrong / np.maximum(tested, 1), 0.0)
@@ -154,7 +163,9 @@ class Tally:
         doubt = np.mean((mixes[1:] @ rates - rate) ** 2)
         smoothed = (rate * worth + 1) / (worth + 2)
         worth = 1 / (1 / worth + doubt / (smoothed * (1 - smoothed)))
-        return ErrorRate(rate * worth, (1 - rate) * worth)
+        weights = np.array([rate, 1 - rate]) * worth + 1
+        loosened = weights / (1 + self.drift * (mixes[0] ** 2).sum() * weights.sum())
+        return ErrorRate(*weights), ErrorRate(*loosened)
 
     @cached_property
     def _mixes(self) -> np.ndarray:

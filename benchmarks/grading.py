@@ -1,0 +1,281 @@
+"""Honesty of the intervals, accuracy of lengths and shares, and the speed of grading.
+
+python benchmarks/grading.py [intervals] [lengths] [coffee] [speed] [batch] [--json]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from traylab.cli.common import table
+from traylab.core.boxes import bounds, match
+from traylab.grading import store
+from traylab.grading.grader import Grader
+from traylab.grading.lot import Lot, LotModel, Tray, TrayPiece
+from traylab.grading.marker_sheet import MARKER_MM, SHEETS, marker_cells
+from traylab.grading.measuring import given_scale, size_of
+from traylab.grading.result import Result
+from traylab.grading.rule_files import example_rules
+from traylab.grading.rules import Limit
+from traylab.imaging.photos import write_photo
+from traylab.imaging.render import STAR_ANISE_CLASSES, render_tray
+from traylab.project.importing import import_photos
+from traylab.project.project import Project
+from traylab.runs.instant import train_instant
+from traylab.runs.sample import write_sample
+from traylab.sources.folder import photo_paths
+
+TEST_DAYS = ("20190403", "20201103")
+LOTS, PIECES, HELD_OUT_PER_CLASS = 1000, 400, 100
+RULES = example_rules()["star-anise"]
+PIXELS_PER_MM = 10
+Row = tuple[str, float, str]
+
+
+@click.command(help=__doc__)
+@click.argument(
+    "parts", nargs=-1, type=click.Choice(["intervals", "lengths", "coffee", "speed", "batch"])
+)
+@click.option(
+    "--photos",
+    type=click.Path(path_type=Path, resolve_path=True),
+    default=Path(__file__).parents[2] / "shared" / "data",
+)
+@click.option("--json", "as_json", is_flag=True)
+def main(parts: tuple[str, ...], photos: Path, as_json: bool) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder).resolve()
+        known: dict[str, Callable[[], Iterator[Row]]] = {
+            "intervals": intervals,
+            "lengths": partial(lengths, work),
+            "coffee": partial(coffee, photos / "coffee-trays", work),
+            "speed": partial(speed, work),
+            "batch": partial(batch, work),
+        }
+        rows = [row for part in parts or known for row in known[part]()]
+    if as_json:
+        click.echo(json.dumps({name: round(value, 4) for name, value, _target in rows}))
+    else:
+        click.echo(table(["Measure", "Value", "Target"], [(n, f"{v:.3f}", t) for n, v, t in rows]))
+
+
+def intervals() -> Iterator[Row]:
+    for accuracy in (0.7, 0.9, 0.99):
+        for name, checked in (("unchecked", 0.0), ("fifth_checked", 0.2)):
+            held, borderline, wrong = simulate(accuracy, checked, LOTS)
+            yield f"{accuracy:.0%}_{name}_coverage", held.mean(), ">= 0.93"
+            yield f"{accuracy:.0%}_{name}_coverage_of_worst_class", held.min(), ">= 0.93"
+            yield f"{accuracy:.0%}_{name}_borderline", borderline, ""
+            yield f"{accuracy:.0%}_{name}_confident_and_wrong", wrong, ""
+    yield "all_checked_borderline", simulate(0.9, 1.0, LOTS)[1], ""
+
+
+def simulate(accuracy: float, checked: float, lots: int) -> tuple[np.ndarray, float, float]:
+    """How often each class's interval holds its true share, the verdict is borderline, and a
+    verdict that is not borderline is wrong. The most doubtful pieces are checked."""
+    random, outcomes = np.random.default_rng(7), []
+    for _lot in range(lots):
+        shares = random.dirichlet((8, 0.7, 0.5, 0.8))
+        result = Result(simulated_lot(random, shares, accuracy, checked))
+        held = [
+            c.share.low <= s <= c.share.high for c, s in zip(result.classes, shares, strict=False)
+        ]
+        measured = shares[:3].max() * 100, shares[3] * 100, 0
+        met = [g.name for g in RULES.grades if all(map(Limit.allows, g.limits, measured))]
+        wrong = result.verdict.grade != next(iter(met), None) and not result.verdict.borderline
+        outcomes.append([*held, result.verdict.borderline, wrong])
+    *held_by_class, borderline, wrong = np.mean(outcomes, axis=0)
+    return np.array(held_by_class), borderline, wrong
+
+
+def simulated_lot(
+    random: np.random.Generator, shares: np.ndarray, accuracy: float, checked: float
+) -> Lot:
+    """Each lot has a classifier of its own, with uneven errors and a finite test."""
+    count = len(shares)
+    errors = random.dirichlet(np.ones(count - 1), count) * (1 - accuracy)
+    rates = np.array([np.insert(row, n, accuracy) for n, row in enumerate(errors)])
+    truth = random.choice(count, PIECES, p=shares)
+    read = random.multinomial(1, rates[truth]).argmax(axis=1)
+    sureness = random.normal(size=PIECES) + 1.5 * (read == truth)  # mistakes are more doubtful
+    looked_at = sureness.argsort().argsort() < checked * PIECES
+    chances, nothing = np.eye(count)[read], np.ones(3)
+    pieces = tuple(
+        TrayPiece(
+            n, (0, 0, 1, 1), nothing, chances[n], nothing, nothing, checked=true if seen else None
+        )
+        for n, (true, seen) in enumerate(zip(truth.tolist(), looked_at, strict=True))
+    )
+    confusion = random.multinomial(HELD_OUT_PER_CLASS, rates).tolist()
+    model = LotModel("simulated", "", "", list(STAR_ANISE_CLASSES), confusion, True)
+    return Lot(trays=(Tray(Path("simulated"), "", 1, 1, pieces),), model=model, rules=RULES)
+
+
+def lengths(work: Path) -> Iterator[Row]:
+    with Project.open(sample(work)) as project:
+        for produce, length in (("star anise", 28), ("jujube", 26), ("goji", 14)):
+            errors = np.concatenate(
+                [length_errors(project, work, seed, produce, length) for seed in range(3)]
+            )
+            name = produce.replace(" ", "_")
+            yield f"{name}_error_of_mean_length", abs(errors.mean()), "<= 0.02"
+            yield f"{name}_median_length_error", np.median(np.abs(errors)), "<= 0.02"
+            yield f"{name}_lengths_within_2%", (np.abs(errors) <= 0.02).mean(), ""
+
+
+def length_errors(project: Project, work: Path, seed: int, produce: str, mm: float) -> np.ndarray:
+    photo, outlines, true_lengths = tilted_sheet(seed, produce, mm)
+    write_photo(work / "sheet.jpg", photo, quality=92)
+    (tray,) = Grader(project).add_photos(Lot(), [work / "sheet.jpg"], []).trays
+    pairs = match([piece.box for piece in tray.pieces], [bounds(points) for points in outlines])
+    return np.array([tray.pieces[i].size[0] / true_lengths[j] - 1 for i, j in pairs.items()])
+
+
+def tilted_sheet(
+    seed: int, produce: str, mm: float, degrees: float = 15, width: int = 4000
+) -> tuple[np.ndarray, list[np.ndarray], list[float]]:
+    """A photo of rendered pieces on the A4 sheet, their outlines on it, and their true lengths."""
+    sheet, side = SHEETS["A4"], round(MARKER_MM * PIXELS_PER_MM)
+    size = round(sheet.width * PIXELS_PER_MM), round(sheet.height * PIXELS_PER_MM)
+    paper, room = np.full((*size[::-1], 3), 235, np.uint8), np.zeros(size[::-1], bool)
+    for marker_id, box in sheet.markers.items():
+        x, y = (round(edge * PIXELS_PER_MM) for edge in box[:2])
+        cells = cv2.resize(
+            marker_cells(marker_id), (side, side), interpolation=cv2.INTER_NEAREST_EXACT
+        )
+        paper[y : y + side, x : x + side] = cells[..., None].clip(30, 235)
+    room[36 * PIXELS_PER_MM : -36 * PIXELS_PER_MM, 10 * PIXELS_PER_MM : -10 * PIXELS_PER_MM] = True
+    flat = render_tray(
+        seed, size=size, count=round(420 / mm), produce=produce, ground=paper, room=room,
+        length=mm * PIXELS_PER_MM,
+    )  # fmt: skip
+    heading = np.random.default_rng(seed).uniform(0, 2 * np.pi)
+    turn = cv2.Rodrigues(np.radians(degrees) * np.array([np.cos(heading), np.sin(heading), 0]))[0]
+    lens = np.array([[0.8, 0, 0.5], [0, 0.8, 0.375], [0, 0, 1 / width]]) * width
+    middle = np.array([0, 0, size[0] * 1.05]) - turn[:, :2] @ np.divide(size, 2)
+    view = lens @ np.column_stack([turn[:, :2], middle])
+    photo = cv2.warpPerspective(
+        flat.rgb, view, (width, width * 3 // 4), borderValue=(150, 150, 150)
+    )
+    true_outlines = [np.asarray(piece.outline) for piece in flat.pieces]
+    outlines = [cv2.perspectiveTransform(points[None], view)[0] for points in true_outlines]
+    scale = given_scale(1 / PIXELS_PER_MM)
+    return photo, outlines, [float(size_of(points, scale)[0]) for points in true_outlines]
+
+
+def coffee(data: Path, work: Path) -> Iterator[Row]:
+    """The test days are graded as one mixed lot, and each photo as a lot of one class."""
+    paths = photo_paths([data / "images"], [])
+    classes = sorted({path.parent.name for path in paths})
+    with (
+        Project.create(work / "train", classes=classes) as train,
+        Project.create(work / "test", classes=classes) as test,
+    ):
+        for project in (train, test):
+            own = [path for path in paths if path.name.startswith(TEST_DAYS) == (project is test)]
+            import_photos(project, own, data / "derived_voc")
+        counts = {photo.path: len(test.pieces(photo.id)) for photo in test.photos()}
+        grader = Grader(train, train_instant(train))
+    lots = {path: Result(grader.add_photos(Lot(), [path], [])) for path in counts}
+    missed = sum(abs(lots[path].total - count) for path, count in counts.items())
+    yield "coffee_count_error", missed / sum(counts.values()), "<= 0.02"
+    yield "coffee_photos_called_unfit", sum(bool(r.lot.trays[0].flaws) for r in lots.values()), "0"
+    own_share = [r.classes[r.lot.classes.index(path.parent.name)].share for path, r in lots.items()]
+    yield "coffee_single_class_lots_covered", np.mean([s.high > 0.999 for s in own_share]), ""
+    pooled = Result(grader.add_photos(Lot(), list(counts), []))
+    for row in pooled.classes:
+        true = sum(n for path, n in counts.items() if path.parent.name == row.name) / sum(
+            counts.values()
+        )
+        yield f"coffee_{row.name}_true_share", true, ""
+        yield f"coffee_{row.name}_error_as_counted", row.raw_share - true, ""
+        yield f"coffee_{row.name}_error_corrected", row.share.value - true, ""
+        yield f"coffee_{row.name}_covered", row.share.low <= true <= row.share.high, ""
+
+
+def speed(work: Path) -> Iterator[Row]:
+    from traylab.runs.execute import train
+    from traylab.runs.manage import model_of
+    from traylab.runs.settings import RunSettings
+
+    photo = work / "large.jpg"
+    write_photo(photo, render_tray(1, size=(4000, 3000), count=400, length=120).rgb, quality=92)
+    with Project.open(sample(work)) as project:
+        # Its speed depends on the input size, not on how long it has learned.
+        run, _problems = train(project, RunSettings("ju-litemobileatt", epochs=1, size=64))
+        for name, model, target in (
+            ("instant", None, 0.5),
+            ("quick_ju_litemobileatt", model_of(run), 1.2),
+        ):
+            grader = Grader(project, model)
+
+            def grade(grader: Grader = grader) -> None:
+                assert store.save(project, grader.add_photos(Lot(), [photo], [])).advice
+
+            grade()
+            yield f"{name}_12mp_400_pieces_s", seconds(grade, 7), f"<= {target}"
+    command = [sys.executable, "-m", "traylab", "grade", str(sample(work)), str(photo)]
+    for name, more, target in (
+        ("cold", [], "< 2.5"),
+        ("cold_with_pdf", ["--report", str(work / "r.pdf")], ""),
+    ):
+        run_it = partial(subprocess.run, [*command, *more], check=True, capture_output=True)
+        yield f"{name}_command_12mp_s", seconds(run_it, 3), target
+
+
+def batch(work: Path) -> Iterator[Row]:
+    """The peak memory of the command over 100 and over 1,000 photos, one of which is broken."""
+    trays = [render_tray(seed, size=(640, 480), count=30).rgb for seed in range(5)]
+    for count in (100, 1000):
+        folder = work / f"batch-{count}"
+        for number in range(count):
+            write_photo(
+                folder / f"{number}.jpg", np.roll(trays[number % 5], number // 5 % 7, axis=0)
+            )
+        (folder / "50.jpg").write_bytes((folder / "50.jpg").read_bytes()[:900])
+        command = [
+            sys.executable,
+            "-m",
+            "traylab",
+            "grade",
+            str(sample(work)),
+            str(folder),
+            "--batch",
+            "photo",
+            "--json",
+        ]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            lots = json.load(child.stdout)["lots"]  # type: ignore[arg-type]
+            peak = os.wait4(child.pid, 0)[2].ru_maxrss / (
+                1 << (20 if sys.platform == "darwin" else 10)
+            )
+        yield f"batch_of_{count}_lots_graded", len(lots), str(count - 1)
+        yield f"batch_of_{count}_peak_mb", peak, "flat"
+
+
+def sample(work: Path) -> Path:
+    return work / "sample" if (work / "sample").exists() else write_sample(work / "sample")
+
+
+def seconds(action: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _repeat in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+if __name__ == "__main__":
+    main()
