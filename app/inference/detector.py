@@ -1,9 +1,7 @@
 """A detector's model file at work: one network finds the pieces and names them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +14,7 @@ from ..imaging.crops import decode_for
 from ..imaging.features import FEATURE_CROP, describe
 from ..imaging.letterbox import MULTIPLE, letterbox, prepared
 from ..imaging.photos import PhotoFile
+from ..imaging.viewable import Pixels, Viewable
 from .model import Model, Readings
 from .runtime import Session, cores
 from .sight import Sight
@@ -26,36 +25,6 @@ TILE_SIDE = 1280
 _GLIMPSED, _CLEAR = 0.2, 0.7
 _FINEST_SEARCH = 1.5
 _LEAST_FOUND_CLOSER = 3
-
-
-class Viewable(Protocol):
-    """A `PhotoFile`, or `Pixels`."""
-
-    @property
-    def width(self) -> float: ...
-
-    @property
-    def height(self) -> float: ...
-
-    def decode(self, at_least: float = 1.0) -> np.ndarray: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Pixels:
-    rgb: np.ndarray
-    scale: float = 1.0
-    """The size of `rgb` against the photo."""
-
-    @property
-    def width(self) -> float:
-        return self.rgb.shape[1] / self.scale
-
-    @property
-    def height(self) -> float:
-        return self.rgb.shape[0] / self.scale
-
-    def decode(self, at_least: float = 1.0) -> np.ndarray:
-        return self.rgb
 
 
 class Detector(Model):
@@ -73,11 +42,10 @@ class Detector(Model):
         return self._predict(photo, single)
 
     def find_file(self, photo: PhotoFile) -> list[Piece]:
-        from .outline import outline
+        from .outline import outline_on
 
         sight = self._found_on[photo] = self.sight(photo)
-        pieces = _pieces(sight, sight.pieces)
-        return outline(photo.decode(), pieces) if pieces else []
+        return outline_on(photo, _pieces(sight))
 
     def classify(self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0) -> Readings:
         return self._read(self.sight(Pixels(rgb, scale)), rgb, pieces, scale)
@@ -92,7 +60,8 @@ class Detector(Model):
         scale = self.spec.scale_for(photo.width, photo.height)
         seen = self.sight_at(photo, scale)
         if not self._convincing(seen, scale):
-            scale, seen = max([(scale, seen), *self._other_looks(photo, scale)], key=self._weight)
+            looks = [(scale, seen), *self._other_looks(photo, scale)]
+            scale, seen = max(looks, key=lambda look: _evidence(look[1]))
         for _attempt in range(2):
             boxes = seen.boxes[seen.pieces]
             if not len(boxes) or self.spec.suits(boxes, scale):
@@ -148,12 +117,9 @@ class Detector(Model):
                     return
             scale *= 2
 
-    def _weight(self, look: tuple[float, Sight]) -> float:
-        return _evidence(look[1])
-
     def _predict(self, photo: Viewable, single: bool) -> list[Piece]:
         sight = self.sight(photo)
-        pieces = _pieces(sight, sight.pieces)
+        pieces = _pieces(sight)
         if single:
             whole = Piece((0.0, 0.0, float(photo.width), float(photo.height)))
             pieces = [max(pieces, key=_prominence, default=whole)]
@@ -169,7 +135,8 @@ class Detector(Model):
         return Readings(sight.chances(boxes_of(pieces)), unknown)
 
 
-def _pieces(sight: Sight, cells: np.ndarray) -> list[Piece]:
+def _pieces(sight: Sight) -> list[Piece]:
+    cells = sight.pieces
     rows = zip(sight.boxes[cells].tolist(), sight.presence[cells].tolist(), strict=True)
     return [Piece(as_box(box), score=min(presence, 1.0)) for box, presence in rows]
 

@@ -75,4 +75,4 @@ def _ground_shows(reader: Reader, photos: Sequence[FrozenPhoto]) -> bool:
     for scene in filter(None, in_parallel(reader.read, photos)):
         known, guessed = ground_colour(scene.rgb, scene.boxes), light_ground(scene.rgb)
         agreed.append(np.abs(guessed - known).max() <= _GROUND_AGREEMENT * guessed.max())
-    return 4 * sum(agreed) >= 3 * len(agreed)
+    return bool(4 * sum(agreed) >= 3 * len(agreed))

@@ -8,6 +8,7 @@ from typing import Any, cast
 import cv2
 import numpy as np
 import onnx
+from torch import nn
 
 from ...core.errors import TrayLabError
 from ...core.i18n import _
@@ -35,6 +36,7 @@ FINEST_LEVEL_UP_TO = 64
 _READING_SHARE = 0.12
 _QUICK_VALIDATION_PIXELS, _QUICK_VALIDATION_SIDE = 1_500_000, 768
 _BUSY_CELLS = 0.1
+_QUICK_NORM_MOMENTUM = 0.2
 _FROZEN_SHARE = 0.5
 # One core's time, for each GMAC of the network at 640 pixels.
 _SECONDS_A_MEGAPIXEL = 0.08
@@ -82,7 +84,8 @@ def _quick_lessons(
     if not any(len(stock.hulls) for stock in first):
         raise unreadable(reader.problems)
     # Test photos give the score, so nothing is lost by learning from the rest.
-    later = held_out if session.frozen.piece_ids("test") else []
+    spare = session.frozen.piece_ids("test") and not session.settings.options.get("keep_validation")
+    later = held_out if spare else []
     lessons = Windows(reader, first, later, session.recipe, session.settings.seed)
     sample = _validation_sample([stock.scene for stock in held_out])
     return lessons, lambda: sample
@@ -100,9 +103,7 @@ def _network(session: Session, spec: DetectorSpec, epoch_size: int) -> Averaged[
     settings, recipe = session.settings, session.recipe
     live = cast(YoloV8, build_network(settings.entry, len(session.frozen.classes), spec.side))
     if settings.recipe == "quick":
-        live.head.expect(spec.length, _BUSY_CELLS)
-        if spec.longest <= FINEST_LEVEL_UP_TO:
-            live.levels = 1
+        _hasten(live, spec)
     if settings.pretrained and not session.saved_weights:
         _start_from(live, settings.pretrained, session)
     steps = recipe.epochs / recipe.rounds * epoch_size / recipe.batch
@@ -111,6 +112,15 @@ def _network(session: Session, spec: DetectorSpec, epoch_size: int) -> Averaged[
     if session.saved_weights:
         network.load_state_dict(session.saved_weights)
     return network
+
+
+def _hasten(network: YoloV8, spec: DetectorSpec) -> None:
+    network.head.expect(spec.length, _BUSY_CELLS)
+    if spec.longest <= FINEST_LEVEL_UP_TO:
+        network.levels = 1
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.momentum = _QUICK_NORM_MOMENTUM
 
 
 def _start_from(network: YoloV8, source: str, session: Session) -> None:
