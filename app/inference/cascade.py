@@ -12,7 +12,8 @@ from ..core.i18n import _
 from ..imaging.blur_gate import BLURRED_ABOVE, JUDGED_SIDE, low_scale, needs_restoring
 from ..imaging.degrade import bicubic
 from ..imaging.patches import piece_length
-from .detector import Detector, Viewable
+from ..imaging.viewable import Viewable
+from .detector import Detector
 from .model_file import read_info, write_info, write_model
 from .restorer import GENERATOR, Restorer, checked_mode, open_restorer
 from .runtime import MAX_MODEL_BYTES

@@ -46,7 +46,7 @@ def score_held_out(
     photos, problems = held_out(frozen, SCORED_CROPS), list[Problem]()
 
     def cut(photo: FrozenPhoto, file: PhotoFile) -> np.ndarray:
-        return _crops(file, np.array(photo.boxes), -(-SCORED_CROPS // len(photos)))
+        return scored_crops(file, np.array(photo.boxes), -(-SCORED_CROPS // len(photos)))
 
     crops = read_each(project_folder, photos, cut, problems, part(progress, 0, 0.3))
     if not crops:
@@ -67,7 +67,7 @@ def evaluate_restorer(
 
     def cut(photo: Photo) -> np.ndarray:
         boxes = boxes_of(project.pieces(photo.id))
-        return _crops(open_photo(photo), boxes, -(-crops // len(unseen)))
+        return scored_crops(open_photo(photo), boxes, -(-crops // len(unseen)))
 
     reading = over_photos(cut, unseen, lambda photo: photo, problems, part(progress, 0, 0.2))
     read = [own for _photo, own in reading]
@@ -112,11 +112,11 @@ def sample_trial(
     restorer: Restorer, photo: PhotoFile, boxes: Boxes, *, blur: bool, seed: int = 0
 ) -> Trial:
     """One crop to look at. Each seed gives another."""
-    (crop,) = _crops(photo, boxes, 1, seed)
+    (crop,) = scored_crops(photo, boxes, 1, seed)
     return trial(restorer, crop, np.random.default_rng(seed) if blur else None)
 
 
-def _crops(photo: PhotoFile, boxes: Boxes, count: int, seed: int = 0) -> np.ndarray:
+def scored_crops(photo: PhotoFile, boxes: Boxes, count: int, seed: int = 0) -> np.ndarray:
     rng = np.random.default_rng(seed)
     return cut_patches(*at_restored_scale(photo, boxes), SCORED_SIDE, count, rng)
 

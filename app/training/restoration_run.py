@@ -62,7 +62,7 @@ def train(session: Session) -> dict[str, Any]:
     session.learn(task, CLOSING_SECONDS)
     graph = export_generator(network.plain_generator(), patches[:3, :20, :16])
     write_model(session.files.draft, graph, ModelInfo(session.settings.model, (), task=TASK))
-    return {"usual_blur": float(np.quantile(blurs, 0.9))}
+    return {"usual_blur": session.decide("usual_blur", float(np.quantile(blurs, 0.9)))}
 
 
 def export_generator(generator: Generator, examples: np.ndarray) -> onnx.ModelProto:
