@@ -175,7 +175,7 @@ def window(photo: Path) -> Iterator[Row]:
         driver.window.desk.source.setCurrentIndex(1)
         driver.window.desk.source.camera.start(SimulatedCamera())
         driver.until(lambda: driver.painted.before.width == 1280)
-        yield "1280x1024 camera, enhanced exactly", driver.rate(), "frames/s"
+        yield "1280x1024 camera, enhanced preview", driver.rate(), "frames/s"
     finally:
         driver.window.close()
         shiboken6.delete(driver.window)

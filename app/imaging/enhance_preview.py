@@ -54,8 +54,9 @@ class Rendering:
 class Preview:
     """Of one photo. `draft` and `exact` may each run on a thread of its own."""
 
-    def __init__(self, rgb: np.ndarray) -> None:
+    def __init__(self, rgb: np.ndarray, draft_pixels: int = DRAFT_PIXELS) -> None:
         self.rgb = rgb
+        self._draft_pixels = draft_pixels
         self._sample = _sampled(rgb, _SAMPLE_PIXELS)
         self._before = _levels(rgb)
         self._window: tuple[tuple[int, int, int, int], np.ndarray] | None = None
@@ -63,7 +64,7 @@ class Preview:
 
     def draft(self, preset: Preset, shown: Shown, visible: Box | None = None) -> Rendering:
         """Only the visible part, and reduced if it is large, with statistics from a sample."""
-        if self.rgb.size <= 3 * DRAFT_PIXELS:
+        if self.rgb.size <= 3 * self._draft_pixels:
             return self._render(preset, shown, run_stage)
         (x0, y0, x1, y1), rgb = self._cut(visible or (0, 0, *self.rgb.shape[1::-1]))
         # Colours alone decide the statistics. In a sample, neighbours are not neighbours.
@@ -105,7 +106,7 @@ class Preview:
     def _cut(self, visible: Box) -> tuple[tuple[int, int, int, int], np.ndarray]:
         region = x0, y0, x1, y1 = pixel_region(visible, self.rgb)
         if self._window is None or self._window[0] != region:
-            scale = min(1, math.sqrt(DRAFT_PIXELS / ((x1 - x0) * (y1 - y0))))
+            scale = min(1, math.sqrt(self._draft_pixels / ((x1 - x0) * (y1 - y0))))
             size = max(1, round((x1 - x0) * scale)), max(1, round((y1 - y0) * scale))
             self._window = region, _reduced(self.rgb[y0:y1, x0:x1], size)
         return self._window

@@ -46,9 +46,10 @@ def measure(rgb: np.ndarray) -> Statistics:
 
 
 def boost_chroma(rgb: np.ndarray, preset: Preset) -> np.ndarray:
-    lightness, *chroma = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB))
+    lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB)
+    lightness, *chroma = cv2.split(lab)
     boost = _boost_haar if preset.wavelet == "haar" else _boost_any
-    lab = cv2.merge([lightness, *_each(rgb, lambda plane: boost(plane, preset)[0], chroma)])
+    cv2.merge([lightness, *_each(rgb, lambda plane: boost(plane, preset)[0], chroma)], lab)
     return cv2.cvtColor(lab, cv2.COLOR_LAB2RGB)
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from ..sources.camera import Camera, Control, Value
 from ..sources.stream import State, Stream
 
-_POLL_MS = 8
+_POLL_MS = 12
 
 
 class LiveCamera(QObject):

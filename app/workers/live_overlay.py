@@ -18,13 +18,14 @@ from ..imaging.enhance_preview import Preview
 from ..imaging.preset import PAPER, Preset
 from .jobs import Jobs
 from .pictures import Picture
-from .preview import Pump, Request, live_rendering
+from .preview import LIVE_PIXELS, Pump
 
 if TYPE_CHECKING:
     from ..inference.model import Model
 
 _METER_SECONDS = 0.4
 _SMALL_WIDTH = 480
+_SMALL_PIXELS = 100_000
 
 
 class Overlay(StrEnum):
@@ -66,10 +67,8 @@ class LiveOverlay(QObject):
 
 def _picture(rgb: np.ndarray, preset: Preset | None, large: bool) -> Picture:
     height, width = rgb.shape[:2]
-    if preset and large:
-        rgb = live_rendering(rgb, Request(preset, Stage.CONTRAST)).picture
-    elif preset:
-        rgb = Preview(rgb).draft(preset, Stage.CONTRAST).picture
+    if preset:
+        rgb = Preview(rgb, LIVE_PIXELS if large else _SMALL_PIXELS).draft(preset, Stage.CONTRAST).picture
     elif not large and width > _SMALL_WIDTH:
         rgb = cv2.resize(rgb, (_SMALL_WIDTH, max(1, height * _SMALL_WIDTH // width)))
     return Picture.of(rgb, (width, height))

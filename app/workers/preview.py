@@ -19,7 +19,8 @@ from .pictures import Picture, as_qimage
 
 T = TypeVar("T")
 
-LIVE_EXACT_PIXELS = 1_400_000
+LIVE_PIXELS = 500_000
+"""As many as two cores enhance at a camera's pace, and about what a laptop's screen shows."""
 
 
 class Pump:
@@ -127,22 +128,14 @@ class PreviewWorker(QObject):
         self._drafts.submit(partial(_live, rgb, request), self.answered.emit)
 
 
-def live_rendering(rgb: np.ndarray, request: Request) -> Rendering:
-    """Exact, unless the frame is too large for that to keep up."""
-    preview = Preview(rgb)
-    if rgb.size <= 3 * LIVE_EXACT_PIXELS:
-        return preview.exact(request.preset, request.shown)
-    return preview.draft(request.preset, request.shown, request.visible)
-
-
-def flat_picture(rgb: np.ndarray) -> Picture:
+def _flat_picture(rgb: np.ndarray) -> Picture:
     """Without the smaller copies, for a picture that is painted once."""
     return Picture(rgb.shape[1], rgb.shape[0], [as_qimage(rgb)])
 
 
 def _drafted(preview: Preview, before: Picture, request: Request) -> Answer:
     rendering = preview.draft(request.preset, request.shown, request.visible)
-    return Answer(request, before, flat_picture(rendering.picture), rendering)
+    return Answer(request, before, _flat_picture(rendering.picture), rendering)
 
 
 def _finished(
@@ -154,5 +147,5 @@ def _finished(
 
 
 def _live(rgb: np.ndarray, request: Request) -> Answer:
-    rendering = live_rendering(rgb, request)
+    rendering = Preview(rgb, LIVE_PIXELS).draft(request.preset, request.shown, request.visible)
     return Answer(request, Picture.of(rgb), Picture.of(rendering.picture), rendering)

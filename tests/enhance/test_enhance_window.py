@@ -172,7 +172,7 @@ def test_enhance_previews_the_live_camera_and_the_timer_captures(window, project
     window.bench.go_to("enhance")
     bench = window.desk.workspace
     panel.start(SimulatedCamera())
-    until(lambda: shows(bench, exact=True))
+    until(lambda: shows(bench, exact=False))
     panel.seconds.setValue(0.2)
     panel.on_timer.click()
     until(lambda: len(project.photos()) >= 2)
