@@ -28,6 +28,8 @@ class Paper:
     """What its networks change in the `quick` recipe."""
     strategies: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Further recipes of the paper, each as its changes to `recipe`."""
+    studies: dict[str, Any] = field(default_factory=dict)
+    """Its ablation `tables`, and by kind of study the scores that it `published`."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def catalogue() -> dict[str, Entry]:
             recipe=recipe,
             quick=stored.get("quick", {}),
             strategies=stored.get("strategies", {}),
+            studies=stored.get("studies", {}),
         )
         entries += [Entry(**network, paper=paper) for network in stored["networks"]]
     entries.sort(key=lambda e: (ROLES.index(e.role), e.name != DEFAULT_MODEL))

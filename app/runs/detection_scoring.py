@@ -17,6 +17,7 @@ from ..core.pieces import boxes_of
 from ..core.progress import Progress, silent
 from ..inference.detector import Detector
 from ..inference.model_file import SINGLES, TRAYS
+from ..inference.sight import Sight
 from ..project.examples import PhotoExamples, with_pieces
 from ..project.features import open_photo, over_photos
 from ..project.project import Project
@@ -89,14 +90,18 @@ def done_photos(project: Project) -> list[PhotoExamples]:
     return [PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, done)]
 
 
+def read_sight(sight: Sight) -> tuple[Detections, Detections]:
+    """Every guess, and the pieces that `predict` shows."""
+    boxes = sight.boxes[sight.pieces].astype(float)
+    chances = sight.chances(boxes)
+    return sight.ranked(), Detections(boxes, chances.argmax(axis=1), chances.max(axis=1))
+
+
 def score_detector(
     model: Detector, truths: Sequence[Truth], problems: list[Problem], progress: Progress = silent
 ) -> Scored:
     def look(truth: Truth) -> tuple[Detections, Detections]:
-        sight = model.sight(open_photo(truth.photo))
-        boxes = sight.boxes[sight.pieces].astype(float)
-        chances = sight.chances(boxes)
-        return sight.ranked(), Detections(boxes, chances.argmax(axis=1), chances.max(axis=1))
+        return read_sight(model.sight(open_photo(truth.photo)))
 
     classes, mistakes = model.info.classes, []
     whole, kinds = Tally(classes), dict[str, Tally]()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from ..project.project import Project
 from ..project.runs import Run, RunState
 from .catalogue import INSTANT
 from .child import Child, ChildDied
-from .frozen import Frozen
+from .frozen import Frozen, RunFiles
 from .manage import Claim, queue_run, supervisor_of, use_model
 from .settings import RunSettings
 from .tasks import TASKS
@@ -43,6 +44,10 @@ class Controls:
     """Set it to end early and keep the best model so far."""
     began: float | None = None
     """When the user asked, by `time.time`, if the clock is to count from then."""
+    elsewhere: Callable[[RunFiles], Any] | None = None
+    """Makes what stands in for the `Child`, when another machine does the training."""
+    adopt: bool = True
+    """Whether the model becomes the grading model of a project that has none."""
 
 
 def train(
@@ -88,7 +93,7 @@ class _Execution:
     def _turn(self) -> Iterator[None]:
         """One run at a time in a project, whichever window or terminal started it."""
         lock = FileLock(self._files.folder.with_name(".training.lock"), timeout=0.2)
-        while not lock.is_locked and self._settings.model != INSTANT:
+        while self._settings.model != INSTANT and not self._controls.elsewhere:
             self._controls.progress(0, 1)
             with suppress(Timeout):
                 lock.acquire()
@@ -112,7 +117,8 @@ class _Execution:
         return supervisor.finish(self._project, self._files, frozen, outcome, closing)
 
     def _supervise(self) -> dict[str, Any]:
-        with Child("train", self._files) as child:
+        start = self._controls.elsewhere or partial(Child, "train")
+        with start(self._files) as child:
             child.send("orders", began=self._began, batch=self.run.facts.get("batch"))
             told_to_stop = False
             while True:
@@ -153,7 +159,8 @@ class _Execution:
         self._record(state=RunState.DONE, scores=scores, model=self._project.stored_path(model))
         self.run = replace(self.run, model=model)
         self._files.checkpoint.unlink(missing_ok=True)
-        if TASKS[self._settings.entry.task].grades and not self._project.setting("grading_model"):
+        grades = self._controls.adopt and TASKS[self._settings.entry.task].grades
+        if grades and not self._project.setting("grading_model"):
             use_model(self._project, self.run, "grading")
 
     def _fail(self, error: TrayLabError) -> None:

@@ -17,7 +17,7 @@ from ..core.pieces import Piece
 from ..project import runs as records
 from ..project.project import Project
 from ..project.runs import Run, RunState
-from .frozen import RunFiles
+from .frozen import Frozen, RunFiles
 from .settings import RunSettings
 from .tasks import TASKS
 
@@ -51,9 +51,12 @@ def supervisor_of(settings: RunSettings) -> ModuleType:
 
 def queue_run(project: Project, settings: RunSettings) -> Claim:
     """Freeze the examples and record the run. Hand the claim to `execute`."""
-    frozen, notices = supervisor_of(settings).freeze(project, settings)
+    return queue_frozen(project, *supervisor_of(settings).freeze(project, settings))
+
+
+def queue_frozen(project: Project, frozen: Frozen, notices: list[str]) -> Claim:
     facts = {f"{split}_pieces": len(frozen.piece_ids(split)) for split in ("train", "val", "test")}
-    run_id = records.add_run(project, settings.to_dict(), facts=facts, notices=notices)
+    run_id = records.add_run(project, frozen.settings.to_dict(), facts=facts, notices=notices)
     claim = Claim(project, run_id)
     frozen.save(claim.files.frozen)
     return claim

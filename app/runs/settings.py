@@ -50,6 +50,8 @@ class RunSettings:
     device: str = "auto"
     options: dict[str, Any] = field(default_factory=dict)
     """Laid over the recipe's."""
+    recipe_of: str | None = None
+    """The model whose paper gives the published recipe, when a baseline stands in its line-up."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "model", self.entry.name)
@@ -87,9 +89,9 @@ class RunSettings:
         return asdict(self)
 
     def full_recipe(self) -> Recipe:
-        entry = self.entry
-        if self.recipe != "quick" and entry.paper:
-            recipe, strategy = entry.paper.recipe, entry.paper.strategies.get(self.recipe, {})
+        entry, paper = self.entry, entry_named(self.recipe_of or self.model).paper
+        if self.recipe != "quick" and paper:
+            recipe, strategy = paper.recipe, paper.strategies.get(self.recipe, {})
             options = recipe.options | strategy.get("options", {})
             recipe = replace(recipe, **strategy | {"options": options})
             if recipe.scratch_rate and not self.pretrained:

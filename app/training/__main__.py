@@ -1,4 +1,4 @@
-"""The training process: `python -m traylab.training train|explain PROJECT RUN`."""
+"""The training process: `python -m traylab.training train|explain|measure PROJECT RUN`."""
 
 import sys
 from pathlib import Path
@@ -18,6 +18,10 @@ def main(action: str, project_folder: str, run_id: str) -> None:
             from .session import train
 
             train(files, channel)
+        elif action == "measure":
+            from .measuring import answer
+
+            answer(channel)
         else:
             from .gradcam import serve
 

@@ -73,6 +73,8 @@ def _piece_pixels(frozen: Frozen) -> float:
 def _validation_joins(frozen: Frozen) -> bool:
     if frozen.settings.split == ALL_PHOTOS:
         return True
+    if frozen.settings.options.get("keep_validation"):
+        return False
     groups = {photo.group for photo in frozen.photos}
     tested = any(photo.split == "test" for photo in frozen.photos)
     return frozen.settings.recipe == "quick" and tested and len(groups) < FEW_GROUPS
