@@ -153,7 +153,9 @@ def _lying_flat(found: Masks) -> np.ndarray:
     side = found.masks.shape[1]
     on = (found.masks.reshape(-1, side * side) > 0).astype(np.float32)
     v, u = (np.indices((side, side), np.float32).reshape(2, -1) + 0.5) / side
-    moments = on @ np.stack([u, v, u * u, v * v, u * v], axis=1) / on.sum(axis=1, keepdims=True)
+    # Not `@`, whose rounding depends on the number of rows, and would turn the crop a hair.
+    powers = np.stack([u, v, u * u, v * v, u * v])
+    moments = np.einsum("np,kp->nk", on, powers) / on.sum(axis=1, keepdims=True)
     mean_u, mean_v, uu, vv, uv = moments.T
     wide, tall = found.frames[:, 0, 0].astype("f4"), found.frames[:, 1, 1].astype("f4")
     lean = 2 * (uv - mean_u * mean_v) * wide * tall

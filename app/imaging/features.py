@@ -16,8 +16,8 @@ FEATURE_CROP = CropSpec(size=32)
 
 _WIDTHS = {
     "lightness": 7, "redness": 3, "yellowness": 3, "hue": 3, "red": 3, "yellow": 3, "skew": 3,
-    "tails": 4, "shading": 3, "grain": 3, "spots": 6, "mottle": 2, "pits": 4, "direction": 1, "shape": 3,
-    "taper": 4, "size": 1,
+    "tails": 4, "shading": 3, "grain": 3, "spots": 6, "mottle": 2, "pits": 4,
+    "direction": 1, "shape": 3, "taper": 4, "size": 1,
 }  # fmt: skip
 COLUMNS = {
     name: slice(end - width, end)

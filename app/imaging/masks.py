@@ -2,7 +2,7 @@
 
 Only the box and the pixels round it are used, never an imported outline or another piece's box, so
 a piece is cut out alike in training and in grading. Every box is resampled to the same square, and
-all are worked on at once.
+all are worked on at once, by steps whose result does not depend on the rest of the batch.
 """
 
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ _LEAST_SPAN = 0.45
 _LEAST_COVER = 0.08
 _FLOOD_DEPTHS = (0.24, 0.19, 0.15, 0.12, 0.095, 0.07, 0.05, 0.025, 0.0)
 _OWN, _NEIGHBOUR = 255, 128
+_LEAST_OPPONENTS = np.array([1, -255, -255], "f4")
 _SQUARE = np.ones((3, 3), np.uint8)
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1 / 2, -1 / 2, 0], [1 / 4, 1 / 4, -1 / 2]], "f4")
 
@@ -108,7 +109,7 @@ def _local_grounds(rims: np.ndarray, ground: np.ndarray) -> np.ndarray:
 
 def _contrast(views: np.ndarray, grounds: np.ndarray) -> np.ndarray:
     """How far each pixel is from its ground, counting a shadow's kind of darkness for less."""
-    level, *tints = np.maximum(grounds @ _OPPONENTS.T, [[1, -255, -255]]).T.astype(np.float32)
+    level, *tints = np.maximum(np.einsum("nc,ac->na", grounds, _OPPONENTS), _LEAST_OPPONENTS).T
     pixels = views.reshape(len(views), -1, 3).astype(np.float32)
     # A shadow keeps the ground's hue, so chroma is measured against the ground dimmed to match.
     axes = np.tile(_OPPONENTS, (len(views), 1, 1))
@@ -122,14 +123,14 @@ def _contrast(views: np.ndarray, grounds: np.ndarray) -> np.ndarray:
 
 def _not_ground(contrast: np.ndarray, zones: _Zones, lowering: float) -> np.ndarray:
     flat = contrast.reshape(len(contrast), -1)
-    centrality = zones.centrality.ravel()
-    typical = np.square(flat) @ centrality / np.maximum(flat @ centrality, 1e-3)
+    weighted = flat * zones.centrality.ravel()
+    typical = (weighted * flat).sum(axis=1) / np.maximum(weighted.sum(axis=1), 1e-3)
     grain = 3 * np.sort(flat[:, zones.rim], axis=1)[:, len(zones.rim) // 3]
     edge = np.minimum(_EDGE_SHARE * typical, np.maximum(_PLAINLY_NOT_GROUND, grain))
     solid = (contrast > np.maximum(edge * lowering, 3)[:, None, None]).view(np.uint8) * np.uint8(
         255
     )
-    return cv2.medianBlur(stacked(solid), 3).reshape(solid.shape)
+    return np.stack([cv2.medianBlur(one, 3) for one in solid])
 
 
 def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
@@ -139,32 +140,34 @@ def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
     if not crowded.any():
         return solid
     side = solid.shape[1]
-    walled = np.pad(solid[crowded], ((0, 0), (1, 1), (0, 0)), constant_values=255)
-    depth = cv2.distanceTransform(stacked(walled), cv2.DIST_L2, 3).reshape(walled.shape)[:, 1:-1]
+    depth = np.stack([cv2.distanceTransform(one, cv2.DIST_L2, 3) for one in solid[crowded]])
     depth = np.minimum(depth, side / 2)
     central = depth * zones.centrality
     own = central >= 0.6 * central.max(axis=(1, 2), keepdims=True)
     seeds = np.where(own, np.uint8(_OWN), zones.beyond & solid[crowded] & _NEIGHBOUR)
-    neighbours = (_flood(stacked(seeds), stacked(depth)) == _NEIGHBOUR) * np.uint8(255)
-    rest = stacked(solid[crowded]) & ~neighbours
+    neighbours = (_flood(seeds, depth) == _NEIGHBOUR) * np.uint8(255)
+    rest = solid[crowded] & ~neighbours
     # The cut leaves spurs along the neck.
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side // 6 | 1,) * 2)
-    rest &= cv2.morphologyEx(rest, cv2.MORPH_OPEN, disc) | ~cv2.dilate(neighbours, disc)
+    for piece, beside in zip(rest, neighbours, strict=True):
+        piece &= cv2.morphologyEx(piece, cv2.MORPH_OPEN, disc) | ~cv2.dilate(beside, disc)
     kept = solid.copy()
-    kept[crowded] = rest.reshape(-1, side, side)
+    kept[crowded] = rest
     return kept
 
 
 def _flood(seeds: np.ndarray, depth: np.ndarray) -> np.ndarray:
     """Spread the seeds' labels over the deepest pixels first."""
     side = seeds.shape[1]
-    labels, depth = cv2.transpose(seeds), cv2.transpose(depth)  # long rows filter faster
+    # Long rows filter faster. A dry line keeps each view's flood from the next.
+    dry = (0, 0), (0, 1), (0, 0)
+    labels, depth = (cv2.transpose(stacked(np.pad(views, dry))) for views in (seeds, depth))
     for share in _FLOOD_DEPTHS:
         deep = (depth > share * side).view(np.uint8) * np.uint8(255)
         for _step in range(side // 10):
             reached = cv2.dilate(labels & deep, _SQUARE) & deep
             labels = cv2.copyTo(labels, labels, reached)
-    return cv2.transpose(labels)
+    return cv2.transpose(labels).reshape(-1, side + 1, side)[:, :-1]
 
 
 def _filled(masks: np.ndarray) -> np.ndarray:

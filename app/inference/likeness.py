@@ -10,26 +10,28 @@ _EMPHASIS = {
     "lightness": 1.0, "redness": 1.3, "yellowness": 1.3, "hue": 1.0, "red": 1.3, "yellow": 1.3,
     "grain": 0.5, "mottle": 0.7, "shape": 1.0, "size": 1.2,
 }  # fmt: skip
+_AXES = 16
 _FAINT = 0.3
 _MOST_FITTED = 4000
 
 
 def looks(features: np.ndarray) -> np.ndarray:
-    """Features scaled so that plain distance between rows means unlikeness."""
+    """A few numbers a piece, such that plain distance between rows means unlikeness."""
     if len(features) == 0:
         return features
     emphasis = np.full(FEATURE_COUNT, _FAINT, np.float32)
     for name, weight in _EMPHASIS.items():
         emphasis[COLUMNS[name]] = weight
     some = _some(features)
-    scaled = features - some.mean(axis=0)
-    scaled *= emphasis / (some.std(axis=0) + 1e-3)
-    return scaled
+    centre, scales = some.mean(axis=0), emphasis / (some.std(axis=0) + 1e-3)
+    scaled = (some - centre) * scales
+    axes = scales[:, None] * np.linalg.eigh(scaled.T @ scaled)[1][:, -_AXES:]
+    return features @ axes - centre @ axes
 
 
 def distances(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    squares = np.vecdot(points, points) - 2 * (points @ centre) + centre @ centre
-    return np.sqrt(squares.clip(0))
+    apart = points - centre
+    return np.sqrt(np.einsum("na,na->n", apart, apart))
 
 
 def cluster(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from ..core.errors import TrayLabError
 from ..core.files import write_bytes
 from ..core.i18n import _
 from ..imaging.crops import CropSpec
-from ..imaging.features import FEATURES_VERSION
+from ..imaging.features import FEATURE_COUNT, FEATURES_VERSION
 from .detector_spec import DetectorSpec
 from .novelty import Novelty
 from .runtime import Session
@@ -86,11 +86,21 @@ def info_of(session: Session) -> ModelInfo:
         stored["novelty"] = stored["novelty"] and Novelty(**stored["novelty"])
         stored["detector"] = stored.get("detector") and DetectorSpec(**stored["detector"])
         info = ModelInfo(**stored)
-        info.confusion()
+        _check(info)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         reason = _("This ONNX file is not a TrayLab model. Choose a file that Train saved.")
         raise TrayLabError(reason, session.path) from error
     return info
+
+
+def _check(info: ModelInfo) -> None:
+    """Try each stored number now, so that a spoilt file fails when it is chosen and not mid-lot."""
+    if not info.temperature > 0:
+        raise ValueError("impossible temperature")
+    info.confusion()
+    info.size_cue.evidence(np.zeros(1), 0.0, np.zeros((1, len(info.classes) or 1)))
+    if info.novelty:
+        info.novelty.unknown(np.full((1, FEATURE_COUNT), 4, np.float32))
 
 
 def model_bytes(graph: "onnx.ModelProto", info: ModelInfo) -> bytes:

@@ -63,12 +63,12 @@ class Review:
 
     @cached_property
     def rivals(self) -> np.ndarray:
-        """The class that a cross-validated model prefers to a piece's own, by position; or -1."""
+        """The other class that a cross-validated model holds likelier than not; else -1."""
         index, opinions = self.index, self.opinions
         if not (opinions and opinions.chances.size):
             return np.full(len(index), -1)
         best = index.positions_of(opinions.class_ids)[opinions.chances.argmax(axis=1)]
-        best = self._aligned(best, -1)
+        best = self._aligned(np.where(opinions.chances.max(axis=1) > 0.5, best, -1), -1)
         disputed = index.labelled & (best != index.positions) & np.isfinite(self._own_chances)
         rows = find_ids(index.ids, self._checked[:, 0])
         rows, upheld_as = rows[rows >= 0], self._checked[rows >= 0, 1]

@@ -29,6 +29,7 @@ class Opinions:
     ids: np.ndarray
     boxes: np.ndarray
     features: np.ndarray
+    looks: np.ndarray
     clusters: np.ndarray
     """-1 for the pieces that were labelled already."""
     oddness: np.ndarray
@@ -42,8 +43,7 @@ class Opinions:
         (row,) = find_ids(self.ids, np.array([piece_id]))
         if row < 0:
             return np.zeros(len(self.ids), np.float32)
-        looks = likeness.looks(self.features)
-        return likeness.distances(looks, looks[row])
+        return likeness.distances(self.looks, self.looks[row])
 
 
 def form_opinions(
@@ -58,9 +58,9 @@ def form_opinions(
     features = _features(project, index, before, problems, part(progress, 0, 0.9))
     rows = np.flatnonzero(np.isfinite(features[:, 0]))
     features = features if len(rows) == len(index) else features[rows]
-    loose = ~index.labelled[rows]
+    loose, looks = ~index.labelled[rows], likeness.looks(features)
     numbers, oddness = np.full(len(rows), -1, np.int16), np.zeros(len(rows), np.float32)
-    numbers[loose], oddness[loose] = likeness.cluster(likeness.looks(features[loose]), clusters)
+    numbers[loose], oddness[loose] = likeness.cluster(looks[loose], clusters)
     progress(0.95, 1)
     class_ids, labels = np.unique(index.columns["class_id"][rows[~loose]], return_inverse=True)
     chances = np.full((len(rows), len(class_ids)), np.nan, np.float32)
@@ -68,7 +68,7 @@ def form_opinions(
         samples = _samples(project, index, rows[~loose], features[~loose], labels)
         chances[~loose] = learn(samples, len(class_ids)).held_out
     ids, boxes = index.ids[rows], index.boxes[rows]
-    return Opinions(ids, boxes, features, numbers, oddness, class_ids, chances, problems)
+    return Opinions(ids, boxes, features, looks, numbers, oddness, class_ids, chances, problems)
 
 
 def _features(

@@ -82,7 +82,7 @@ class ActionPanel(QWidget):
         self.classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.classes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.classes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.classes.setStyleSheet("QListView::item { padding: 4px 0; }")
+        self.classes.setSpacing(3)
         self.classes.itemClicked.connect(lambda item: give_class(self.classes.row(item)))
         self.new_class = QLineEdit(placeholderText=_("Add a class, then Enter"))
         for action in (*on_selection, always):

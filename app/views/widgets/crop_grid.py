@@ -66,7 +66,8 @@ class CropGrid(QAbstractScrollArea):
         self.seen_ids: set[int] = set()
         """Pieces whose picture has been on screen."""
         self.loader = loader = CropLoader(self.viewport().update)
-        self._strip, self._side = strip, 72 if strip else 88
+        self._strip = strip
+        self._side = self._asked_side = 72 if strip else 88
         self._selected = np.zeros(0, bool)
         self._anchor = 0
         self._pressed: tuple[QPoint, np.ndarray] | None = None
@@ -93,7 +94,7 @@ class CropGrid(QAbstractScrollArea):
 
     def set_tile_side(self, side: int) -> None:
         shown = self.places.rows_in(self._area())
-        self._side = side
+        self._asked_side = side
         self._lay_out()
         if len(shown) and self._bar.value() and not self._strip:
             self._bar.setValue(self.places.rect(int(shown[0])).top() - self.places.header)
@@ -150,7 +151,7 @@ class CropGrid(QAbstractScrollArea):
         after = max(tiles, default=-1) + 1
         ahead = (self.tiles[row] for row in range(after, min(after + len(tiles), len(self.tiles))))
         keys = [(tile.path, tile.piece.box) for tile in (*tiles.values(), *ahead)]
-        self.loader.want(keys, round(self._side * self.devicePixelRatioF()))
+        self.loader.want(keys, round(self._asked_side * self.devicePixelRatioF()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -215,8 +216,11 @@ class CropGrid(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         line, view = self.fontMetrics().height(), self.viewport().size()
+        columns = len(self.tiles)
+        if not self._strip:
+            columns = max(round((view.width() - GAP) / (self._asked_side + GAP)), 1)
+            self._side = max((view.width() - GAP) // columns - GAP, 16)
         cell = QSize(self._side + GAP, self._side + GAP + _BAR + line + 2)
-        columns = len(self.tiles) if self._strip else (view.width() - GAP) // cell.width()
         counts = [section.count for section in self.sections] or [len(self.tiles)]
         self.places = GridLayout(counts, columns, cell, line + 12 if self.sections else 0)
         if self._strip:

@@ -56,8 +56,7 @@ class CropLoader:
 
     def close(self) -> None:
         self._relay.close()
-        self._worker.discard()
-        self._worker.join()
+        self._worker.close()
 
     def _cut_next(self) -> None:
         boxes: dict[Path, list[Box]] = defaultdict(list)
