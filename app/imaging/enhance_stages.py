@@ -23,7 +23,6 @@ _BAND_PIXELS = 100_000
 _POSITIONS = np.arange(256, dtype=np.float32) / 255 * (GRID - 1)
 _CELLS = np.minimum(_POSITIONS.astype(np.int64), GRID - 2)
 _SHARES = np.stack([1 + _CELLS - _POSITIONS, _POSITIONS - _CELLS], axis=1).astype(np.float32)
-_OPPONENT_AXES = np.array([[1, -1, 0], [0.5, 0.5, -1]])
 
 
 @dataclass(frozen=True)
@@ -36,28 +35,29 @@ class Statistics:
 
 
 def measure(rgb: np.ndarray) -> Statistics:
-    moments = kernels.colour_sums(rgb.ravel()) / (rgb.size // 3)
-    mean = moments[:3]
-    covariance = moments[[[3, 6, 7], [6, 4, 8], [7, 8, 5]]] - np.outer(mean, mean)
-    opponent_variance = max(((_OPPONENT_AXES @ covariance) * _OPPONENT_AXES).sum(), 0)
-    colorfulness = opponent_variance**0.5 + 0.3 * np.hypot(*_OPPONENT_AXES @ mean)
-    spread = np.sqrt(covariance.diagonal().clip(0))
-    return Statistics(float(colorfulness), spread.astype(np.float32))
+    pixels = rgb.size // 3
+    r, g, b, rr, gg, bb, rg, rb, gb = (
+        s / pixels for s in kernels.colour_sums(rgb.ravel()).tolist()
+    )
+    # Of the opponent axes R − G and (R + G)/2 − B.
+    squared_means = (r - g) ** 2 + ((r + g) / 2 - b) ** 2
+    mean_squares = (rr - 2 * rg + gg) + ((rr + 2 * rg + gg) / 4 - rb - gb + bb)
+    colorfulness = max(mean_squares - squared_means, 0) ** 0.5 + 0.3 * squared_means**0.5
+    spread = [max(square - mean**2, 0) ** 0.5 for mean, square in ((r, rr), (g, gg), (b, bb))]
+    return Statistics(colorfulness, np.array(spread, np.float32))
 
 
 def boost_chroma(rgb: np.ndarray, preset: Preset) -> np.ndarray:
     lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB)
     lightness, *chroma = cv2.split(lab)
-    boost = _boost_haar if preset.wavelet == "haar" else _boost_any
-    cv2.merge([lightness, *_each(rgb, lambda plane: boost(plane, preset)[0], chroma)], lab)
+    cv2.merge([lightness, *_each(rgb, lambda plane: _boost(plane, preset)[0], chroma)], lab)
     return cv2.cvtColor(lab, cv2.COLOR_LAB2RGB)
 
 
 def edge_map(rgb: np.ndarray, preset: Preset) -> np.ndarray:
     """The stronger of a's and b's edge strengths, 0 to 255, at the picture's size."""
-    boost = _boost_haar if preset.wavelet == "haar" else _boost_any
     chroma = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB))[1:]
-    strength = cv2.max(*_each(rgb, lambda plane: boost(plane, preset)[1], chroma))
+    strength = cv2.max(*_each(rgb, lambda plane: _boost(plane, preset)[1], chroma))
     height, width = rgb.shape[:2]
     # A longer wavelet's bands have a margin on each side.
     top, left = (len(strength) * 2 - height) // 4, (strength.shape[1] * 2 - width) // 4
@@ -101,6 +101,11 @@ def stretch_contrast(
 def _edge_strength(halved_low_band: np.ndarray, preset: Preset) -> np.ndarray:
     edges = cv2.Canny(halved_low_band, *preset.edge_thresholds)
     return cv2.GaussianBlur((edges & 1).astype(np.float32), (5, 5), 0)
+
+
+def _boost(plane: np.ndarray, preset: Preset) -> tuple[np.ndarray, np.ndarray]:
+    """The boosted plane, and the edge strength at the size of its wavelet bands."""
+    return (_boost_haar if preset.wavelet == "haar" else _boost_any)(plane, preset)
 
 
 def _boost_haar(plane: np.ndarray, preset: Preset) -> tuple[np.ndarray, np.ndarray]:

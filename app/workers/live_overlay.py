@@ -68,7 +68,11 @@ class LiveOverlay(QObject):
 def _picture(rgb: np.ndarray, preset: Preset | None, large: bool) -> Picture:
     height, width = rgb.shape[:2]
     if preset:
-        rgb = Preview(rgb, LIVE_PIXELS if large else _SMALL_PIXELS).draft(preset, Stage.CONTRAST).picture
+        rgb = (
+            Preview(rgb, LIVE_PIXELS if large else _SMALL_PIXELS)
+            .draft(preset, Stage.CONTRAST)
+            .picture
+        )
     elif not large and width > _SMALL_WIDTH:
         rgb = cv2.resize(rgb, (_SMALL_WIDTH, max(1, height * _SMALL_WIDTH // width)))
     return Picture.of(rgb, (width, height))

@@ -16,6 +16,7 @@ from ...workers.camera import LiveCamera
 from ...workers.pictures import Picture
 from ...workers.preview import Answer, PreviewWorker, Request
 from ..commands import Command
+from ..source.panel import SourcePanel
 from ..theme import icon
 from ..widgets.basics import button, column, row, text_label
 from ..widgets.wheel_guard import WheelGuard
@@ -168,6 +169,8 @@ class EnhanceWorkspace(Workspace):
         self._camera.frame_arrived.connect(self._frame_arrived)
         self._camera.started.connect(self._camera_started)
         self._camera.status_changed.connect(self._camera_changed)
+        for panel in self.bench.window.findChildren(SourcePanel):
+            panel.photo_clicked.connect(self._leave_camera)
         self.source.activated.connect(self._show_source)
         self.layout_choice.currentIndexChanged.connect(self.compare.set_side_by_side)
         self.shown_choice.currentIndexChanged.connect(self._redraw)
@@ -201,6 +204,11 @@ class EnhanceWorkspace(Workspace):
         if not self.on_camera:
             self._show_source()
 
+    def _leave_camera(self) -> None:
+        if self.on_camera:
+            self.source.setCurrentIndex(0)
+            self._show_source()
+
     def _camera_started(self) -> None:
         if self._active:
             self.source.setCurrentIndex(1)
@@ -219,7 +227,7 @@ class EnhanceWorkspace(Workspace):
             self.bench.show_photo(ids[index])
 
     def _show_preset(self, preset: Preset) -> None:
-        for part in (self.controls, self.presets, self.verdict):
+        for part in (self.controls, self.presets, self.verdict, self.strip):
             part.show_preset(preset)
 
     def _edited(self) -> None:
