@@ -71,6 +71,9 @@ class Look:
         boxes = boxes.clip(np.tile(self.window[:2], 2), np.tile(self.window[2:], 2))
         return Candidates(boxes, found.scores, found.girths / self.scale)[areas(boxes) > 0]
 
+    def covered_area(self) -> float:
+        return float(self.maps[COVER].sum()) * (STRIDE / self.scale) ** 2
+
     def covered(self) -> np.ndarray:
         """For each cell that lies on a piece, that piece's girth on the photo.
 

@@ -13,8 +13,8 @@ FOUND = 0.4
 _SURE = 0.6
 _GLANCE_SIDE, _SURVEY_SIDE, _SEARCH_SIDE = 128, 448, 1280
 # Girths as the network sees them. It is given the larger where the picture stays small enough.
-_QUICK_GIRTH, _BEST_GIRTH = 21, 32
-_SMALL_PICTURE = 0.6e6
+_QUICK_GIRTH, _BEST_GIRTH = 16, 30
+_SMALL_PICTURE = 0.75e6
 _LARGE_GIRTH = 72
 _MOST_PIXELS, _MOST_ENLARGEMENT = 40e6, 4
 _LEAST_FOUND_CLOSER = 5
@@ -32,7 +32,7 @@ def look_for_pieces(photo: Viewable, window: Box, girth: float | None = None) ->
     if girth is None and side > 1.5 * _SURVEY_SIDE:
         closer = Look(photo, window, min(_SEARCH_SIDE / side, 1))
         # Up close, a speck of dust on an empty tray can pass for a piece.
-        if len(closer.candidates.above(FOUND)) >= _LEAST_FOUND_CLOSER:
+        if len(closer.candidates.above(_SURE)) >= _LEAST_FOUND_CLOSER:
             look, girth = closer, _typical_girth(closer)
     for tolerance in (1.15, 1.45):
         if girth is None or 1 / 1.5 <= _scale_for(girth, window) / look.scale <= tolerance:
@@ -65,7 +65,9 @@ def _is_close_up(glance: Look, survey: Look) -> bool:
     parts = survey.candidates.above(_SURE)
     outside = np.ones(len(parts), bool)
     outside[_within(parts, whole)] = False
-    return bool(whole.girths.sum() > parts.girths[outside].sum())
+    # Glare or a stain can look like a piece from afar, but the survey sees ground there.
+    confirmed = survey.covered_area() > 0.4 * (whole.girths**2).sum()
+    return bool(confirmed and whole.girths.sum() > parts.girths[outside].sum())
 
 
 def _with_large_pieces(look: Look, survey: Look) -> Candidates:

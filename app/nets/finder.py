@@ -87,7 +87,7 @@ def outline_net() -> nn.Module:
 
 
 class Shipped(nn.Module):
-    """A network as its ONNX file has it: 8-bit NHWC pixels in, and the finder's shares from 0 to 1."""
+    """A network as its ONNX file has it: 8-bit NHWC pixels in, and shares from 0 to 1."""
 
     def __init__(self, net: nn.Module, is_finder: bool) -> None:
         super().__init__()

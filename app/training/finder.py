@@ -25,8 +25,7 @@ class _Pool:
     """The newest lessons, kept on the device. Rendering is slower than learning, so each lesson is
     seen several times, in other colours and turned another way."""
 
-    def __init__(self, seed: int, capacity: int, device: torch.device) -> None:
-        workers = max((os.cpu_count() or 1) - 2, 0)
+    def __init__(self, seed: int, capacity: int, workers: int, device: torch.device) -> None:
         self._stream = iter(DataLoader(Lessons(seed), batch_size=4, num_workers=workers))
         first = next(self._stream)
         self._capacity, self.rendered = capacity // 4 * 4, 0
@@ -68,10 +67,12 @@ def networks(checkpoint: Path | None = None) -> nn.ModuleDict:
     return nets
 
 
-def train(nets: nn.ModuleDict, minutes: float, seed: int, batch: int, pool_size: int) -> None:
+def train(
+    nets: nn.ModuleDict, minutes: float, seed: int, batch: int, pool_size: int, workers: int
+) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
-    pool = _Pool(seed, pool_size, device)
+    pool = _Pool(seed, pool_size, workers, device)
     nets.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     groups = [
         {"params": [p for p in nets.parameters() if p.ndim > 1], "weight_decay": 0.05},
@@ -117,10 +118,18 @@ def _losses(nets: nn.ModuleDict, lessons: dict[str, Tensor]) -> dict[str, Tensor
 @click.option("--seed", default=1, show_default=True)
 @click.option("--batch", default=64, show_default=True)
 @click.option("--pool", default=30_000, show_default=True, help="Scenes kept, at 0.9 MB each.")
+@click.option("--workers", default=max((os.cpu_count() or 1) - 2, 0), help="Rendering processes.")
 @click.option("--start-from", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--export/--no-export", default=True, show_default=True)
 def main(
-    out: Path, minutes: float, seed: int, batch: int, pool: int, start_from: Path, export: bool
+    out: Path,
+    minutes: float,
+    seed: int,
+    batch: int,
+    pool: int,
+    workers: int,
+    start_from: Path | None,
+    export: bool,
 ) -> None:
     """Write finder.safetensors, finder.onnx and finder-outline.onnx into OUT."""
     torch.manual_seed(seed)
@@ -128,7 +137,7 @@ def main(
     nets = networks(start_from)
     out.mkdir(parents=True, exist_ok=True)
     if minutes:
-        train(nets, minutes, seed, batch, pool)
+        train(nets, minutes, seed, batch, pool, workers)
         save_file(nets.state_dict(), out / "finder.safetensors")
     if export:
         from .finder_export import export_finder

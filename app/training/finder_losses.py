@@ -26,6 +26,9 @@ def recolour(rgb: Tensor, labels: Tensor) -> Tensor:
     x = torch.lerp(
         x, functional.avg_pool2d(x, 3, 1, 1, count_include_pad=False), draw(-1.5, 1, 0.5)
     )
+    # Phones raise local contrast, which leaves halos round pieces.
+    surround = functional.interpolate(functional.avg_pool2d(x, 8), scale_factor=8, mode="bilinear")
+    x = torch.lerp(x, surround, draw(-0.6, 0, 0.25))
     x = x.clamp(1e-4, 1) ** draw(-0.45, 0.45, 0.7).exp()
     haze = draw(-0.08, 0.25, 0.4)
     x = (haze + (1 - haze) * x) * draw(0.4, 1.25, 0.4, otherwise=1)

@@ -40,7 +40,7 @@ class Lessons(IterableDataset):
     def __iter__(self) -> Iterator[dict[str, np.ndarray]]:
         cv2.setNumThreads(1)
         worker = get_worker_info()
-        # Three-part seeds never meet the plain ones of `render_tray`, on which the finder is scored.
+        # Three-part seeds never meet the plain ones of `render_tray`, which score the finder.
         stream = 1 + (worker.id if worker else 0)
         return (lesson(np.random.default_rng([self.seed, stream, n])) for n in count(1))
 
@@ -55,13 +55,16 @@ def lesson(rng: Rng) -> dict[str, np.ndarray]:
         rgb[window] = scene.rgb
         labels[window] = np.where(scene.labels > 0, scene.labels + len(boxes), 0)
         boxes = np.concatenate([boxes, boxes_of(scene.pieces) + np.array([x, y, x, y])])
-    maps = target_maps(labels, boxes).astype(np.float16)
+    maps = target_maps(labels, boxes)
+    # Otherwise one crowded scene would outweigh a hundred sparse or empty ones.
+    maps[WEIGHT:] *= (40 / (len(boxes) + 8)) ** 0.5
+    maps = maps.astype(np.float16)
     return {"rgb": rgb, "labels": labels, "maps": maps, "crops": _crops(rng, boxes)}
 
 
 def _frames(rng: Rng) -> list[tuple[int, int, int, int, float]]:
     """One scene, or a mosaic of small ones, as a photo is when it is shrunk to judge its pieces."""
-    if rng.random() < 0.82:
+    if rng.random() < 0.86:
         low, high = pick(rng, [(13, 40)] * 7 + [(7, 14), (3, 9), (36, 70), (36, 70), (60, 260)])
         height = SIDE if rng.random() < 0.75 else int(rng.integers(200, SIDE))
         return [(0, 0, SIDE, height, log_uniform(rng, low, high))]
@@ -119,17 +122,17 @@ def _mark_piece(
     own = (bump > cells[CENTRE]) & (bump > 0.01)
     extent = np.maximum(box[2:] - box[:2], 1)
     offsets = (box[0] + box[2]) / 2 - x, (box[1] + box[3]) / 2 - y
-    weight = min(20 / girth, 1.5)
+    weight = min(24 / girth, 1.3)
     np.copyto(cells[CENTRE], bump, where=own)
     for axis in range(2):
         np.copyto(cells[OFFSET][axis], offsets[axis] / extent[axis], where=own)
         np.copyto(cells[EXTENT][axis], np.log(extent[axis]), where=own)
-    np.copyto(cells[WEIGHT], weight, where=own)
+    np.copyto(cells[WEIGHT], weight, where=own & (bump > 0.1))
     np.copyto(cells[BOX_WEIGHT], bump**2 / (bump**2).sum() * max(girth / 20, 1) ** 0.5, where=own)
 
 
 def _crops(rng: Rng, boxes: np.ndarray) -> np.ndarray:
-    """Windows round some pieces' boxes, as loose as people draw them, each with its piece's label."""
+    """Windows round some pieces' boxes, as loose as people draw them, with their labels."""
     crops = np.zeros((CROPS_PER_SCENE, 5), np.float32)
     extents = boxes[:, 2:] - boxes[:, :2]
     usable = np.flatnonzero((extents.max(axis=1) > 13) & (extents.max(axis=1) < 130))

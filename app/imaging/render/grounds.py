@@ -23,6 +23,7 @@ from .paint import (
     thrice,
     tinted,
 )  # fmt: skip
+from .wear import furnish, weather
 
 
 def _paper(rng: Rng, size: Size) -> np.ndarray:
@@ -125,11 +126,18 @@ _HOLDERS = ("plastic", "box", "dish", "clear", "table")
 GROUNDS = (*_SURFACES, *_HOLDERS)
 
 
-def draw_ground(rng: Rng, size: Size, kind: str, zoom: float = 1) -> tuple[np.ndarray, np.ndarray]:
+def draw_ground(
+    rng: Rng, size: Size, kind: str, zoom: float = 1, worn: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """The picture, and where on it pieces may lie. Over 1, `zoom` shows only part of a holder."""
     if kind in _SURFACES:
-        return _SURFACES[kind](rng, size), np.ones(size[::-1], bool)
+        picture = _SURFACES[kind](rng, size)
+        if worn:
+            weather(rng, picture)
+        return picture, np.ones(size[::-1], bool)
     picture = _surface(rng, size)
+    if worn:
+        pick(rng, [furnish, weather])(rng, picture)
     inside, u, v = _holder_shape(rng, size, kind, zoom)
     rim = 0 if kind == "table" else min(size) * log_uniform(rng, 0.015, 0.08) * zoom**0.5
     picture *= thrice(1 - rng.uniform(0.05, 0.5) * (1 + inside / (rim + 3)).clip(0, 1) ** 2)
@@ -137,6 +145,8 @@ def draw_ground(rng: Rng, size: Size, kind: str, zoom: float = 1) -> tuple[np.nd
         floor = picture * rng.uniform(0.85, 1.3) + rng.uniform(0, 0.15)
     else:
         floor = pick(rng, [_paper, _paper, _paper, _card, _card, _black, _steel, _cloth])(rng, size)
+    if worn and rng.random() < 0.3:
+        weather(rng, floor)
     if rim:
         _raise_walls(rng, floor, inside / rim, u, v, kind)
     if kind == "clear" or (kind == "plastic" and rng.random() < 0.3):

@@ -73,7 +73,7 @@ def lay_out(
     layout: str,
     spill: bool = False,
 ) -> list[Placed]:
-    """Place sprites at the given lengths where `room` is true. Those that find none are left out."""
+    """Place sprites at the given lengths where `room` is true. Any that find none are dropped."""
     table = _Table(rng, room, spill)
     placed: list[Placed] = []
     anchors: list[np.ndarray] = []

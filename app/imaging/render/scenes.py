@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from .anise import CLASSES, star_anise
@@ -24,9 +25,8 @@ _MOST_PIECES = 450
 def random_scene(rng: Rng, size: Size, girth: float) -> RenderedTray:
     """A scene in which the square root of a typical piece's area is near `girth` pixels."""
     ground = pick(rng, _GROUNDS)
-    zoom = pick(rng, [1, 1, rng.uniform(0.5, 1), rng.uniform(1, 3), rng.uniform(1, 3)])
-    picture, room = draw_ground(rng, size, ground, zoom if girth < min(size) / 5 else zoom + 1)
-    empty = rng.random() < 0.07
+    picture, room = _ground(rng, size, ground, close_up=girth > min(size) / 5)
+    empty = rng.random() < 0.1
     if rng.random() < 0.7:
         add_marks(rng, picture, min(girth, 28) if empty else girth)
     if rng.random() < 0.4 and girth < min(size) / 4:
@@ -37,6 +37,19 @@ def random_scene(rng: Rng, size: Size, girth: float) -> RenderedTray:
     if ground == "backlit":
         lamp = replace(lamp, shadow=0, contact=0, front=rng.uniform(0.05, 0.9))
     return photograph(rng, picture, placed, lamp, rng.random(), _tinting(rng))
+
+
+def _ground(rng: Rng, size: Size, kind: str, close_up: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Some are enlarged and some shrunk, as the finder's own resizing does to their textures."""
+    zoom = pick(rng, [1, 1, rng.uniform(0.5, 1), rng.uniform(1, 3), rng.uniform(1, 3)]) + close_up
+    detail = pick(rng, [1, 1, log_uniform(rng, 0.3, 1), 2.5 if max(size) < 200 else 1])
+    drawn = max(round(size[0] * detail), 24), max(round(size[1] * detail), 24)
+    worn = rng.random() < (0.7 if kind == "machine" else 0.3)
+    picture, room = draw_ground(rng, drawn, kind, zoom, worn)
+    picture = cv2.resize(
+        picture, size, interpolation=cv2.INTER_AREA if detail > 1 else cv2.INTER_CUBIC
+    )
+    return picture, cv2.resize(room.view(np.uint8), size).astype(bool)
 
 
 def _wanted(
@@ -70,10 +83,12 @@ def _stock(rng: Rng, picture: np.ndarray, girth: float, count: int) -> list[tupl
         near = ground * rng.normal(1, 0.04, 3) + pick(rng, [-1, 1]) * rng.uniform(0.05, 0.14)
         species = replace(species, colour=tuple(near.clip(0.07, 1)))
     length = min(girth / math.sqrt(0.8 * species.width), max(picture.shape))
+    if rng.random() < 0.1:  # so bright that the camera loses its shading
+        species = replace(species, colour=tuple(np.multiply(species.colour, 1.5)))
     stock = []
     for _ in range(count):
         shade = np.exp(rng.normal(0, species.colour_spread) + rng.normal(0, 0.03, 3))
-        colour = natural_colour(rng) if rng.random() < 0.04 else (species.colour * shade).clip(0, 1)
+        colour = natural_colour(rng) if rng.random() < 0.04 else species.colour * shade
         sprite = body(rng, sprite_length(length), replace(species, colour=tuple(colour)))
         stock.append((sprite, length))
     return stock

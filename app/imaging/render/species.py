@@ -6,7 +6,7 @@ import numpy as np
 
 from .paint import Rng, log_uniform, natural_colour, pick
 
-MARKINGS = ("mottle", "speckle", "stripes", "tip", "eye", "cap", "rim", "gape")
+MARKINGS = ("mottle", "speckle", "stripes", "tip", "eye", "cap", "rim", "gape", "patch", "split")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Species:
     crease: float = 0.0
     """The share of pieces that lie with a groove showing."""
     stalk: float = 0.0
+    beak: float = 0.0
+    raggedness: float = 0.0
+    knobs: float = 0.0
+    """The size of the drupelets or folds that make up the piece, if any."""
     broken: float = 0.0
     clearness: float = 0.0
     colour_spread: float = 0.06
@@ -54,7 +58,7 @@ SPECIES = {species.name: species for species in (
     Species("lentil", (0.80, 0.45, 0.22), 0.96, dome=0.4),
     Species("soybean", (0.86, 0.73, 0.48), 0.88, markings=("eye",), gloss=0.25),
     Species("chickpea", (0.82, 0.66, 0.45), 0.85, 1.8, 0.15, lumps=0.06, wrinkles=0.015,
-            wrinkle_size=0.5),
+            wrinkle_size=0.5, beak=0.2),
     Species("corn", (0.92, 0.66, 0.16), 0.72, 3.0, 0.3, lumps=0.04, dome=0.5, gloss=0.35,
             markings=("tip", "gape"), second_colour=(0.95, 0.9, 0.75)),
     Species("sunflower seed", (0.16, 0.15, 0.15), 0.45, 1.8, 0.4, markings=("stripes",),
@@ -71,10 +75,14 @@ SPECIES = {species.name: species for species in (
             markings=("cap",), second_colour=(0.76, 0.68, 0.58), gloss=0.3),
     Species("almond", (0.64, 0.39, 0.21), 0.56, 1.9, 0.3, dome=0.6, wrinkles=0.01,
             wrinkle_size=0.07, grain=9),
-    Species("pistachio", (0.84, 0.74, 0.57), 0.62, 2.0, 0.15, markings=("gape",)),
+    Species("pistachio", (0.84, 0.74, 0.57), 0.62, 2.0, 0.15, markings=("split",)),
     Species("peanut", (0.78, 0.64, 0.44), 0.42, 3.0, lobes=2, wrinkles=0.012, wrinkle_size=0.08),
     Species("cashew", (0.88, 0.76, 0.56), 0.36, 2.8, 0.15, 0.6),
     Species("walnut", (0.66, 0.49, 0.31), 0.85, lumps=0.03, wrinkles=0.035, crease=0.7),
+    Species("kernel", (0.70, 0.50, 0.28), 0.75, 2.8, lumps=0.07, knobs=0.55, crease=0.9),
+    Species("raspberry", (0.72, 0.16, 0.22), 0.88, taper=0.15, knobs=0.25, gloss=0.5),
+    Species("pea", (0.50, 0.64, 0.33), 0.95, wrinkles=0.008, wrinkle_size=0.6),
+    Species("flake", (0.86, 0.78, 0.62), 0.7, lumps=0.06, dome=0.1, raggedness=0.025, crease=0.6),
     Species("sweet", (0.85, 0.68, 0.2), 0.5, 4.0, lumps=0.07, wrinkles=0.09, wrinkle_size=0.35,
             gloss=1.0, polish=8),
     Species("coin", (0.68, 0.67, 0.63), 1.0, lumps=0, dome=0.05, gloss=0.3, polish=6,
@@ -94,7 +102,13 @@ def invent_species(rng: Rng) -> Species:
         metal = pick(rng, [base.colour, (0.66, 0.42, 0.28), (0.72, 0.6, 0.3)])
         return replace(base, colour=metal, colour_spread=0.15, gloss=rng.uniform(0.1, 0.8))
     fresh = {
-        "width": rng.uniform(0.2, 1),
+        "width": rng.uniform(0.13, 1),
+        "stalk": float(rng.random() < 0.2),
+        "beak": rng.uniform(0, 0.4) * (rng.random() < 0.5),
+        "raggedness": rng.uniform(0, 0.035) * (rng.random() < 0.4),
+        "knobs": rng.uniform(0.15, 0.5) * (rng.random() < 0.15),
+        "clearness": rng.uniform(0, 0.5) * (rng.random() < 0.25),
+        "corners": int(rng.integers(4, 8) * (rng.random() < 0.25)),
         "bluntness": log_uniform(rng, 1.4, 4),
         "taper": rng.uniform(0, 0.45),
         "bend": rng.uniform(0, 0.3),
