@@ -74,6 +74,12 @@ class Opener:
                 self.open_project,
             )
 
+    def start_with_model(self) -> None:
+        from .grade.starting import start_with_model
+
+        with self._bench.guarded():
+            start_with_model(self._bench)
+
     def ask_folder(self, title: str, start: Path) -> Path | None:
         chosen = QFileDialog.getExistingDirectory(self._bench.window, title, str(start))
         return Path(chosen) if chosen else None

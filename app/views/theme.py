@@ -38,6 +38,9 @@ def apply_theme() -> None:
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#777" if dark else "#9a9a9a"))
     QApplication.setPalette(palette)
+    for widget in QApplication.allWidgets():
+        if sheet := widget.styleSheet():  # a style sheet keeps the palette that it first met
+            widget.setStyleSheet(sheet)
 
 
 def is_dark() -> bool:

@@ -32,6 +32,11 @@ class Welcome(QWidget):
                 _("Start from the classes for star anise, goji or jujubes, or from your own."),
                 opener.new_project,
             ),
+            "grade": (
+                _("Grade with a model file"),
+                _("You were given a model, and perhaps rules, and want to grade lots."),
+                opener.start_with_model,
+            ),
             "open": (_("Open a project"), _("Go on where you left off."), opener.choose_project),
         }
         self.buttons = {name: QCommandLinkButton(*offer[:2]) for name, offer in offers.items()}
@@ -63,6 +68,7 @@ class Welcome(QWidget):
             "star-four-points-outline",
             "folder-image",
             "plus-box-outline",
+            "clipboard-check-outline",
             "folder-open-outline",
         )
         for choice, name in zip(self.buttons.values(), names, strict=True):

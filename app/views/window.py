@@ -15,7 +15,7 @@ from .opening import Opener, remember
 from .status import Banner, StatusBar
 from .welcome import Welcome
 from .widgets.basics import column
-from .window_commands import window_commands
+from .window_commands import travel, window_commands
 from .workbench import Workbench
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.bench)
         self.setStatusBar(self.status)
         self.menus = Menus(self.menuBar(), self.opener)
-        commands = window_commands(self.bench, self.opener, self.menus)
+        commands = window_commands(self.bench, self.opener, self.menus, self._travel)
         self._own_actions = [CommandAction(command, self.bench, self) for command in commands]
         self.bench.project_closing.connect(self._stop_desk)
         self.bench.project_changed.connect(self._show_project)
@@ -49,6 +49,10 @@ class MainWindow(QMainWindow):
         self.resize(1340, 700)
         self.restoreGeometry(QByteArray.fromHex(preference("geometry", "").encode()))
         self._show_project()
+
+    def _travel(self, back: bool) -> None:
+        if self.desk and not self.desk.workspace.travel(back):
+            travel(self.bench, back=back)
 
     def _stop_desk(self) -> None:
         if self.desk:

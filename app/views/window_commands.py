@@ -18,7 +18,9 @@ from .workbench import Workbench
 UNDO_AT_ONCE_ROWS = 3000
 
 
-def window_commands(bench: Workbench, opener: Opener, menus: Menus) -> list[Command]:
+def window_commands(
+    bench: Workbench, opener: Opener, menus: Menus, on_travel: Callable[[bool], None]
+) -> list[Command]:
     themes = {
         "system": _("Theme as the system"),
         "light": _("Light theme"),
@@ -27,8 +29,8 @@ def window_commands(bench: Workbench, opener: Opener, menus: Menus) -> list[Comm
     edit = partial(Command, menu="edit", enabled=lambda: bench.has_project)
     return [
         *_file_commands(bench, opener),
-        edit(_("Undo"), partial(_travel, bench, back=True), ["Ctrl+Z"]),
-        edit(_("Redo"), partial(_travel, bench, back=False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
+        edit(_("Undo"), partial(on_travel, True), ["Ctrl+Z"]),
+        edit(_("Redo"), partial(on_travel, False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
         *(_theme_command(name, title) for name, title in themes.items()),
         Command(_("Shortcuts"), menus.show_sheet, ["F1"], "help"),
         Command(_("About TrayLab"), partial(_about, bench), menu="help"),
@@ -61,7 +63,7 @@ def _file_commands(bench: Workbench, opener: Opener) -> list[Command]:
     ]
 
 
-def _travel(bench: Workbench, *, back: bool) -> None:
+def travel(bench: Workbench, *, back: bool) -> None:
     project = bench.project
     entries = project.history.done if back else project.history.undone
     if not entries:

@@ -33,6 +33,10 @@ class Workspace(QWidget):
     def shutdown(self) -> None:
         """The project is closing: stop any thread or process not started through `bench.jobs`."""
 
+    def travel(self, back: bool) -> bool:
+        """Undo or redo in a history of its own. Return False to leave it to the project's."""
+        return False
+
     def take_files(self, paths: list[Path]) -> bool:
         """Files were dropped on the window. Return False to have them imported as photos."""
         return False

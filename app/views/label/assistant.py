@@ -123,7 +123,6 @@ class Assistant(QObject):
 
 
 def _suggest_on(project: Project, photo_id: int) -> "Suggested":
-    from ...project.suggestions import suggest
+    from ...project.suggestions import chosen_model, suggest
 
-    stored = project.setting("suggestion_model")
-    return suggest(project, [photo_id], project.resolve(stored) if stored else None)
+    return suggest(project, [photo_id], chosen_model(project))
