@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ..core.boxes import Box, areas, as_box, overlapping
 from ..core.errors import Problem, noting
 from ..core.i18n import _
@@ -28,9 +30,12 @@ def find_on_photo(
     """Add the pieces that have no box yet, as suggestions, and say how many."""
     before = project.pieces(photo.id)
     # A person's boxes give the piece size; the finder's own would only repeat its guess.
-    known = [piece for piece in before if piece.confirmed]
+    sides = np.sqrt(areas(boxes_of(piece for piece in before if piece.confirmed)))
+    size = float(np.median(sides)) if len(sides) else None
     region = tray_region(project, photo)
-    found = find_in_file(PhotoFile(photo.path), method=method, region=region, known=known)
+    found = find_in_file(
+        PhotoFile(photo.path), method=method, region=region, known=before, size=size
+    )
     with project.edit(
         _("Find pieces on all photos") if join else _("Find pieces"), join=join
     ) as edit:
