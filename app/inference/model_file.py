@@ -39,6 +39,8 @@ class ModelInfo:
     temperature: float = 1.0
     held_out: dict[str, list[list[int]]] = field(default_factory=dict)
     """Confusion matrices under `TRAYS` and `SINGLES`; a kind that was never scored is absent."""
+    drift: float = 0.0
+    """How far its error rate strays from photo to photo, which widens grading's intervals."""
     class_map: dict[str, str] = field(default_factory=dict)
     """Project classes that were trained under another name, as when defects make up "bad"."""
     trained_on: tuple[str, ...] = ()

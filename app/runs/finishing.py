@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import Problem
 from ..core.metrics import softmax
 from ..core.progress import Progress, part, silent
+from ..grading.drift import measure_drift
 from ..inference.model import load_model
 from ..inference.model_file import ModelInfo, write_info
 from ..inference.novelty import fit_novelty
@@ -62,7 +63,8 @@ def finish_model(
         scored = scored if scored.any() else ~samples.bulk
         chances = softmax(samples.with_sizes(info.size_cue, logits / info.temperature))[scored]
         held_out = samples[scored].confusions(chances.argmax(axis=1), len(info.classes))
-        info = replace(info, held_out=held_out)
+        drift = measure_drift(samples.labels[scored], chances.argmax(1), samples.photo_ids[scored])
+        info = replace(info, held_out=held_out, drift=drift)
         predictions = predictions_of(samples[scored], chances)
     write_info(path, info)
     return Finished(info, predictions, problems)

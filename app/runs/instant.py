@@ -11,6 +11,7 @@ from ..core.files import unused_path
 from ..core.i18n import _
 from ..core.metrics import softmax
 from ..core.progress import Progress, silent
+from ..grading.drift import measure_drift
 from ..imaging.features import FEATURE_CROP
 from ..inference.instant import PER_CLASS, Instant, learn
 from ..inference.model_file import ModelInfo, write_model
@@ -74,6 +75,7 @@ def save_instant(
         takes="features",
         temperature=instant.temperature,
         held_out=scored.confusions(chances.argmax(axis=1), len(classes)),
+        drift=measure_drift(scored.labels, chances.argmax(axis=1), scored.photo_ids),
         class_map={old: new for old, new in names.items() if old != new},
         trained_on=tuple(sorted({e.photo.digest for e in found if e.photo.id in learned_from})),
         size_cue=instant.size_cue,
