@@ -25,22 +25,32 @@ class Advice:
     """How many of the first in `order` are worth checking to settle the verdict."""
     more_pieces: int = 0
     """How many pieces the sample likely lacks even then; `TOO_MANY_PIECES` if none would do."""
+    unknown: int = 0
+    """How many of those to check are unknown."""
 
     @property
     def text(self) -> str:
+        first = ngettext(
+            "Check the {count} unknown piece first.",
+            "Check the {count} unknown pieces first.",
+            self.unknown,
+        )
+        return (
+            f"{first.format(count=self.unknown) if self.unknown else ''} {self._forecast()}".strip()
+        )
+
+    def _forecast(self) -> str:
         if self.more_pieces >= TOO_MANY_PIECES:
             return _("The lot lies so near a limit that no practical sample would settle it.")
         if self.more_pieces:
-            text = (
-                _("About {more} more pieces, and checks, would likely settle it.")
-                if self.checks
-                else _("About {more} more pieces would likely settle it.")
-            )
+            text = _("About {more} more pieces would likely settle it.")
+            if self.checks > self.unknown:
+                text = _("About {more} more pieces, and checks, would likely settle it.")
             return text.format(more=self.more_pieces)
         if self.checks:
             return ngettext(
-                "Checking the first {checks} piece would likely settle it.",
-                "Checking the first {checks} pieces would likely settle it.",
+                "Checking {checks} piece, the most telling, would likely settle it.",
+                "Checking {checks} pieces, the most telling first, would likely settle it.",
                 self.checks,
             ).format(checks=self.checks)
         return ""
@@ -52,9 +62,11 @@ def advise(sample: Sample, verdict: Verdict) -> Advice:
     doubtful = doubtful[tally.unchecked[doubtful]]
     plans = [_plan(finding, sample, doubtful) for finding in verdict.deciding]
     needed = sorted(_needed(verdict, plans), key=lambda plan: len(plan[0]))
-    first = _each_once([doubtful[tally.unknown[doubtful]], *(rows for rows, _more in needed)])
+    unknown = doubtful[tally.unknown[doubtful]]
+    first = _each_once([unknown, *(rows for rows, _more in needed)])
     more = max((more for _rows, more in needed), default=0)
-    return Advice(_each_once([first, doubtful]), len(first) if needed else 0, more)
+    order = _each_once([first, doubtful])
+    return Advice(order, len(first), more, len(unknown)) if needed else Advice(order)
 
 
 def _needed(verdict: Verdict, plans: list[tuple[np.ndarray, int]]) -> list[tuple[np.ndarray, int]]:

@@ -151,9 +151,8 @@ class Grader:
             model, data = load_model(path), read_bytes(path)
             info = model.info
             confusion = info.confusion(TRAYS if info.scored_on_trays else None).tolist()
-            identity = LotModel(
-                info.name, path.name, digest(data), [*info.classes], confusion, info.scored_on_trays
-            )
+            scores = confusion, info.scored_on_trays, info.drift
+            identity = LotModel(info.name, path.name, digest(data), [*info.classes], *scores)
             if not (kept := kept_model(self.project, identity)).exists():
                 write_bytes(kept, data)
             self._loaded = version, model, identity

@@ -20,23 +20,27 @@ from .lot import Scale, Tray, TrayPiece
 from .marker_sheet import find_sheet
 from .measuring import in_millimetres, lab_colours, size_of, surface_pixels
 
-_SURVEY_SIDE = 1400
+_SURVEY_SIDE = 1000
+_REDUCTIONS = (8, 4, 2, 1)
 _DARKEST_HIGHLIGHTS = 55
 _MOST_BLOWN = 0.25
 
 
 class TrayPhoto(PhotoFile):
-    """Finding, classing and measuring each ask for pixels; one decoding serves them all."""
+    """Finding, classing and measuring each ask for pixels, and no size is decoded twice."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.digest = digest(self.data)
-        self._decoded: np.ndarray | None = None
+        self._decoded: dict[int, np.ndarray] = {}
 
     def decode(self, at_least: float = 1.0) -> np.ndarray:
-        if self._decoded is None or self._decoded.shape[1] < min(at_least, 1) * self.width:
-            self._decoded = super().decode(at_least)
-        return self._decoded
+        reduction = next((by for by in _REDUCTIONS if 1 / by >= at_least), 1)
+        if reduction not in self._decoded:
+            rgb = self._decoded[reduction] = super().decode(at_least)
+            if reduction > 1 and rgb.shape[1] == self.width:  # a format that has one size only
+                self._decoded = dict.fromkeys(_REDUCTIONS, rgb)
+        return self._decoded[reduction]
 
     def survey(self) -> tuple[np.ndarray, float]:
         """Enough pixels to judge the photo by, and their scale."""

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from ..core.i18n import _
 from . import cautions
 from .advice import Advice, advise
+from .findings import State
 from .lot import Lot
 from .rule_files import are_examples, rules_title
 from .rules import Kind, class_title
@@ -95,7 +97,7 @@ class Result:
     @property
     def explanation(self) -> list[str]:
         """The sentences that go under the verdict."""
-        verdict, lines = self.verdict, list(self.verdict.reasons)
+        verdict, lines = self.verdict, [*self.verdict.reasons, self._shortfall()]
         if verdict.borderline and verdict.others:
             others = [name or _("below every grade") for name in verdict.others]
             lines.append(_("It could also be {others}.").format(others=_(" or ").join(others)))
@@ -122,6 +124,20 @@ class Result:
             "sample_mass_g": self.lot.mass_g,
             "warnings": [*self.verdict.reasons, *self.questions],
         }
+
+    def _shortfall(self) -> str:
+        """Why the lot did not get the next better grade."""
+        missed = list(takewhile(lambda name: name != self.verdict.grade, self.verdict.findings))
+        if not missed or self.verdict.status is Status.INCOMPLETE:
+            return ""
+        failing = [f for f in self.verdict.findings[missed[-1]] if f.state is State.FAILS]
+        worst = min(failing, key=lambda finding: finding.borderline)
+        return _("{grade} is missed on {subject}: {measured}, against {required}.").format(
+            grade=missed[-1],
+            subject=worst.subject,
+            measured=worst.measured_text,
+            required=worst.limit.requirement(),
+        )
 
     def _class(self, position: int) -> ClassResult:
         name, tally = self.lot.classes[position], self.sample.tally

@@ -1,7 +1,7 @@
 """Beside the photo: shares, limits, and size and colour."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPalette
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
@@ -34,6 +34,7 @@ class ResultPanel(QTabWidget):
         self.limits = QTreeWidget(rootIsDecorated=False, indentation=8, itemsExpandable=False)
         self.limits.setFrameShape(QFrame.Shape.NoFrame)
         self.limits.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.limits.setAlternatingRowColors(True)
         self.limits.setHeaderLabels([_("Limit"), _("Measured (95%)")])
         header = self.limits.header()
         header.setStretchLastSection(False)
@@ -77,8 +78,9 @@ def _item(finding: Finding) -> QTreeWidgetItem:
     limit = f"{finding.subject}\n{finding.limit.requirement()}"
     mark = "≈" if finding.borderline else _MARKS[finding.state]
     item = QTreeWidgetItem([limit, f"{finding.measured_text}\n{mark} {finding.state_text}"])
+    item.setSizeHint(0, QSize(0, 2 * QFontMetrics(item.font(0)).height() + 6))
     item.setForeground(1, finding_tone(finding))
-    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
+    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     item.setToolTip(0, plain_tip(f"{limit}\n{finding.missing}".strip()))
     return item
 

@@ -9,7 +9,7 @@ from ..widgets.basics import column, heading, plain_tip, row, text_label
 from .session import LotState
 from .tones import tone, verdict_tone
 
-_MOST_SENTENCES = 3
+_MOST_SENTENCES = 4
 
 
 class VerdictBanner(QWidget):
@@ -66,7 +66,7 @@ def _standing(state: LotState) -> str:
 def _settled(state: LotState) -> str:
     if state.lot.rules is None:
         return _("Choose Rules to give this lot a grade.")
-    return _("The sample is large and clear enough for this verdict.")
+    return _("Every limit of this grade is clearly met.")
 
 
 def _fill(label: QLabel, sentences: list[str]) -> None:
