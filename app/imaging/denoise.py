@@ -48,8 +48,8 @@ def compare_filters(
 ) -> list[Trial]:
     """The noisy picture and each filter's repair of it, scored against the clean one."""
     noisy = add_noise(rgb, kind, amount, seed)
-    pictures = {None: noisy, **{method: denoise(noisy, method, size) for method in FILTERS}}
-    return [Trial(name, out, psnr(rgb, out), ssim(rgb, out)) for name, out in pictures.items()]
+    pictures = [(None, noisy), *((method, denoise(noisy, method, size)) for method in FILTERS)]
+    return [Trial(name, out, psnr(rgb, out), ssim(rgb, out)) for name, out in pictures]
 
 
 def psnr(clean: np.ndarray, other: np.ndarray) -> float:

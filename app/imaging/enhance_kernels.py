@@ -21,12 +21,12 @@ _ZERO, _HALF, _ONE, _TOP = np.float32(0), np.float32(0.5), np.float32(1), np.flo
 
 
 @_exact
-def _level(value: float) -> np.uint8:
+def _level(value: Any) -> np.uint8:
     return np.uint8(min(max(np.int32(np.rint(value)), np.int32(0)), np.int32(255)))
 
 
 @_exact
-def _haar(first: float, second: float) -> tuple[float, float]:
+def _haar(first: Any, second: Any) -> tuple[np.float32, np.float32]:
     # Its own inverse. Many results lie halfway between two levels, and the contrast stage
     # magnifies how they round, so these are PyWavelets' float32 steps in PyWavelets' order.
     first, second = np.float32(first) * _HAAR, np.float32(second) * _HAAR
@@ -104,7 +104,8 @@ def look_up(
             weights = p * u, p * v, q * u, q * v, s * u, s * v, t * u, t * v
             n = ((cells[r] * 17 + cells[g]) * 17 + cells[b]) * 4
             m = n + 17 * 17 * 4
-            _blend(line, 3 * x, lut, (n, n + 4, n + 68, n + 72, m, m + 4, m + 68, m + 72), weights)
+            corners = n, n + 4, n + 68, n + 72, m, m + 4, m + 68, m + 72
+            _blend(line, 3 * x, lut, corners, weights)  # type: ignore[call-arg]
         for x in range(len(result)):
             result[x] = _level(line[x] * _TOP)
 

@@ -66,14 +66,14 @@ class Preview:
         """Only the visible part, and reduced if it is large, with statistics from a sample."""
         if self.rgb.size <= 3 * self._draft_pixels:
             return self._render(preset, shown, run_stage)
-        (x0, y0, x1, y1), rgb = self._cut(visible or (0, 0, *self.rgb.shape[1::-1]))
+        (x0, y0, x1, y1), rgb = self._cut(visible or (0, 0, self.rgb.shape[1], len(self.rgb)))
         # Colours alone decide the statistics. In a sample, neighbours are not neighbours.
         outputs = _outputs(
             self._sample, replace(preset, denoise=None, use_wavelet=False), Stage.CAP
         )
         samples = {Stage.CAP: outputs[Stage.LUT], Stage.CONTRAST: outputs[Stage.CAP]}
         preset = _as_seen_at(preset, rgb.shape[1] / (x1 - x0))
-        drafts = _outputs(rgb, preset, run=lambda s, *rest: run_stage(s, *rest, samples.get(s)))
+        drafts = _outputs(rgb, preset, run=lambda s, part, p: run_stage(s, part, p, samples.get(s)))
         picture = _picture(drafts, preset, shown, samples[Stage.CONTRAST])
         after, found = _levels(drafts[Stage.CONTRAST]), colorfulness(samples[Stage.CAP])
         return Rendering(picture, (x0, y0, x1, y1), False, self._before, after, found)

@@ -100,7 +100,7 @@ def stretch_contrast(
 
 def _edge_strength(halved_low_band: np.ndarray, preset: Preset) -> np.ndarray:
     edges = cv2.Canny(halved_low_band, *preset.edge_thresholds)
-    return cv2.GaussianBlur((edges & 1).astype(np.float32), (5, 5), 0)
+    return cv2.GaussianBlur((edges > 0).astype(np.float32), (5, 5), 0)
 
 
 def _boost(plane: np.ndarray, preset: Preset) -> tuple[np.ndarray, np.ndarray]:

@@ -69,6 +69,13 @@ def test_dragging_shows_drafts_and_release_the_exact_picture(bench, project, per
     assert bench.preset == PAPER
 
 
+def test_a_stage_that_is_switched_off_greys_its_slider(bench, person):
+    person.click_on(bench.controls.more)
+    person.click_on(bench.controls.switches["use_lut"], QPoint(8, 10))
+    assert bench.preset == Preset(use_lut=False)
+    assert not bench.controls.settings["saturation"].isEnabled()
+
+
 def test_the_wipe_shows_before_left_and_after_right(bench, person, until):
     bench.set_preset(Preset(saturation=(-1, -1)))
     until(lambda: shows(bench, exact=True))

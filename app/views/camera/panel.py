@@ -31,7 +31,8 @@ from .settings import CameraSettings
 
 class CameraPanel(QScrollArea):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._bench = bench
         self._cameras: list[Camera] = []
@@ -42,7 +43,8 @@ class CameraPanel(QScrollArea):
         assert desk
         self._desk = desk
         self.monitor, self.settings = Monitor(bench, self.camera, desk), CameraSettings()
-        self.choice = QComboBox(accessibleName=_("Camera"), minimumContentsLength=6)
+        self.choice = QComboBox(minimumContentsLength=6)
+        self.choice.setAccessibleName(_("Camera"))
         self.start_button = button(_("Start"), self.toggle)
         capture = Command(_("Capture"), self.intake.capture, ["F9"])
         self._capture = CommandAction(capture, bench, desk)  # on the desk, so it works in any tab

@@ -53,7 +53,7 @@ class CameraSettings(QWidget):
         ask, title = partial(self.asked.emit, control.key), _TITLES[control.key]
         if isinstance(control.value, bool):
             switch = QCheckBox(title)
-            switch.clicked[bool].connect(ask)
+            switch.toggled.connect(ask)
             self._form.addRow(switch)
             return switch
         if isinstance(control.value, str):
@@ -62,7 +62,8 @@ class CameraSettings(QWidget):
             self._form.addRow(title, choice)
             return choice
         low, high = control.limits or _UNKNOWN_LIMITS
-        box = QDoubleSpinBox(keyboardTracking=False, decimals=0 if high - low > 100 else 1)
+        box = QDoubleSpinBox(decimals=0 if high - low > 100 else 1)
+        box.setKeyboardTracking(False)
         box.setSingleStep(100 if control.value >= 2000 else 0.5 if high - low <= 20 else 1)
         box.setMinimumWidth(70)
         box.valueChanged.connect(ask)

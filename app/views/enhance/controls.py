@@ -85,8 +85,11 @@ class Controls(QWidget):
         self.settings = {setting.key: setting for setting in _settings()}
         self.switches = {key: QCheckBox(title) for key, (title, _keys) in _SWITCHES.items()}
         self.wavelet, self.denoise, self.denoise_size = QComboBox(), QComboBox(), QComboBox()
-        self.seed = QSpinBox(maximum=int(LIMITS["seed"][1]), keyboardTracking=False)
-        self.more = QToolButton(text=_("More"), checkable=True, autoRaise=True)
+        self.seed = QSpinBox(maximum=int(LIMITS["seed"][1]))
+        self.seed.setKeyboardTracking(False)
+        self.more = QToolButton(autoRaise=True)
+        self.more.setText(_("More"))
+        self.more.setCheckable(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._rest = self._make_rest()
         self.setLayout(column(*list(self.settings.values())[:4], self.more, self._rest, None))
@@ -128,7 +131,7 @@ class Controls(QWidget):
         return {"wavelet": self.wavelet, "denoise": self.denoise, "denoise_size": self.denoise_size}
 
     def _make_rest(self) -> QWidget:
-        for key, name in {None: _("Off"), **FILTER_NAMES}.items():
+        for key, name in ((None, _("Off")), *FILTER_NAMES.items()):
             self.denoise.addItem(name, key)
         for size in range(3, int(LIMITS["denoise_size"][1]) + 1, 2):
             self.denoise_size.addItem(f"{size}×{size}", size)
@@ -149,11 +152,14 @@ class Controls(QWidget):
             setting.changed.connect(self.change)
             setting.released.connect(self.released)
         for key, switch in self.switches.items():
-            switch.clicked[bool].connect(partial(self.change, key))
+            switch.clicked.connect(partial(self._switched, key))
         for key, choice in self._choices().items():
             choice.activated.connect(partial(self._chosen, key))
         self.seed.valueChanged.connect(partial(self.change, "seed"))
         self.more.toggled.connect(self._unfold)
+
+    def _switched(self, key: str, *_checked: bool) -> None:
+        self.change(key, self.switches[key].isChecked())
 
     def _chosen(self, key: str, index: int) -> None:
         self.change(key, self._choices()[key].itemData(index))

@@ -44,7 +44,8 @@ class PresetBar(QWidget):
         self._bench = bench
         self._preset = PAPER
         self.known = store.presets(bench.project)
-        self.names = QComboBox(accessibleName=_("Preset"), minimumContentsLength=8)
+        self.names = QComboBox(minimumContentsLength=8)
+        self.names.setAccessibleName(_("Preset"))
         self.names.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

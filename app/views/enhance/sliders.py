@@ -20,7 +20,8 @@ from ..widgets.basics import row, text_label
 
 class MarkedSlider(QSlider):
     def __init__(self, low: int, high: int, mark: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, minimum=low, maximum=high)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(low, high)
         self.setPageStep(max(1, (high - low) // 10))
         self.setMinimumHeight(24)
         self._mark = mark
@@ -67,11 +68,11 @@ class Setting(QWidget):
         self._steps = self._unit * 10**decimals
         self._paper = getattr(PAPER, key)
         marks = self._paper if isinstance(self._paper, tuple) else (self._paper,)
-        ends = (round(end * self._steps) for end in SLIDER_RANGES[key])
-        low, high = ends
+        low, high = (round(end * self._steps) for end in SLIDER_RANGES[key])
         self.sliders = [MarkedSlider(low, high, round(mark * self._steps)) for mark in marks]
         self.boxes = [self._number_box(decimals, percent) for _mark in marks]
-        self.reset = QToolButton(autoRaise=True, icon=icon("restore"))
+        self.reset = QToolButton(autoRaise=True)
+        self.reset.setIcon(icon("restore"))
         paper = " … ".join(f"{mark * self._unit:g}{'%' * percent}" for mark in marks)
         self.reset.setToolTip(_("Back to the marked value: {value}").format(value=paper))
         self.reset.setAccessibleName(_("Reset {setting}").format(setting=title))
@@ -92,7 +93,8 @@ class Setting(QWidget):
         self.reset.setEnabled(value != self._paper)
 
     def _number_box(self, decimals: int, percent: bool) -> QDoubleSpinBox:
-        box = QDoubleSpinBox(decimals=decimals, keyboardTracking=False, suffix="%" * percent)
+        box = QDoubleSpinBox(decimals=decimals, suffix="%" * percent)
+        box.setKeyboardTracking(False)
         box.setRange(*(min(limit * self._unit, 1000) for limit in LIMITS[self.key]))
         box.setSingleStep(0.1 if decimals else 1)
         box.setFixedWidth(box.fontMetrics().horizontalAdvance("−100%") + 32)

@@ -73,9 +73,10 @@ class CropStrip(QWidget):
         self.source: CropPreview | None = None
         self.crops: np.ndarray | None = None
         self.tiles = Tiles()
-        self.kind = QComboBox(accessibleName=_("How pieces are cut out"))
-        for title, spec in _specs().items():
-            self.kind.addItem(title, spec)
+        self.kind = QComboBox()
+        self.kind.setAccessibleName(_("How pieces are cut out"))
+        for name, spec in _specs().items():
+            self.kind.addItem(name, spec)
         self.kind.setCurrentIndex(list(_specs().values()).index(CropSpec()))
         self.kind.currentIndexChanged.connect(self._cut)
         title = text_label(_("What a classifier receives"))

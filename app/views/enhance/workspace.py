@@ -147,11 +147,14 @@ class EnhanceWorkspace(Workspace):
         self.setLayout(layout)
 
     def _side(self) -> QWidget:
-        files = QToolButton(icon=icon("dots-vertical"), accessibleName=_("Preset files"))
+        files = QToolButton()
+        files.setIcon(icon("dots-vertical"))
+        files.setAccessibleName(_("Preset files"))
         files.setMenu(QMenu(files))
         files.menu().addActions(self.command_actions[1:4])
         files.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.controls)
         WheelGuard(scroll).watch(self.controls)
@@ -274,6 +277,8 @@ class EnhanceWorkspace(Workspace):
 
 
 def _choice(name: str, *items: str) -> QComboBox:
-    choice = QComboBox(accessibleName=name, toolTip=name)
+    choice = QComboBox()
+    choice.setAccessibleName(name)
+    choice.setToolTip(name)
     choice.addItems(items)
     return choice
