@@ -33,6 +33,8 @@ COMMANDS = {
     "models": "models",
     "train": "train",
     "runs": "runs",
+    "study": "study",
+    "studies": "studies",
     "evaluate": "evaluate",
     "predict": "predict",
     "grade": "grade",

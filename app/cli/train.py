@@ -23,34 +23,39 @@ from .common import PATH, Outcome, progress_bar, project_argument, reported, res
 from .runs import run_document, run_text
 
 
-def _number(name: str, kind: type, help: str) -> Any:
+def number_option(name: str, kind: type, help: str) -> Any:
     limits = (click.IntRange if kind is int else click.FloatRange)(*LIMITS[name])
     return click.option(f"--{name.replace('_', '-')}", type=limits, help=help)
 
 
-@click.command(help=_("Train a model on the confirmed pieces. Ctrl+C stops early and keeps it."))
-@project_argument
-@click.option("--model", default=DEFAULT_MODEL, show_default=True, help=_("See `traylab models`."))
-@click.option("--recipe", type=click.Choice(RECIPES), default="quick", show_default=True)
-@_number("minutes", float, _("Time for the whole run. The quick recipe takes 3 unless told."))
-@_number("epochs", int, _("Passes over the pieces. Without --minutes, the run is repeatable."))
-@click.option("--resume", type=int, metavar="RUN", help=_("Go on with a run that did not finish."))
-@click.option(
+class_option = click.option(
     "--class",
     "classes",
     multiple=True,
     metavar="NAME[=AS]",
     help=_("Learn only the classes given, each perhaps under another name. *=AS names the rest."),
 )
+
+
+@click.command(help=_("Train a model on the confirmed pieces. Ctrl+C stops early and keeps it."))
+@project_argument
+@click.option("--model", default=DEFAULT_MODEL, show_default=True, help=_("See `traylab models`."))
+@click.option("--recipe", type=click.Choice(RECIPES), default="quick", show_default=True)
+@number_option("minutes", float, _("Time for the whole run. The quick recipe takes 3 unless told."))
+@number_option(
+    "epochs", int, _("Passes over the pieces. Without --minutes, the run is repeatable.")
+)
+@click.option("--resume", type=int, metavar="RUN", help=_("Go on with a run that did not finish."))
+@class_option
 @click.option("--preset", metavar="NAME|FILE", help=_("Enhance every crop with this preset."))
 @click.option("--pretrained", is_flag=True, help=_("Start from downloaded ImageNet weights."))
 @click.option("--weights", type=PATH, help=_("Start from the weights in this folder or file."))
 @click.option("--split", type=PATH, help=_("A CSV file of photos and their train, val or test."))
 @click.option("--all-photos", is_flag=True, help=_("Learn from the test photos too."))
-@_number("size", int, _("Input size in pixels."))
-@_number("batch", int, _("Examples a step."))
-@_number("learning_rate", float, _("The highest rate of the schedule."))
-@_number("seed", int, _("Seeds the weights, the order and the augmentation."))
+@number_option("size", int, _("Input size in pixels."))
+@number_option("batch", int, _("Examples a step."))
+@number_option("learning_rate", float, _("The highest rate of the schedule."))
+@number_option("seed", int, _("Seeds the weights, the order and the augmentation."))
 @click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 @restoration_option
 @reported
@@ -86,7 +91,7 @@ def _settings(
     chosen = {
         **plain,
         "options": restoration and {"restoration": restoration},
-        "classes": _class_map(classes, [piece_class.name for piece_class in project.classes()]),
+        "classes": class_map(classes, [piece_class.name for piece_class in project.classes()]),
         "preset": preset and choose_preset(project, preset).to_dict(),
         "pretrained": str(weights) if weights else HUB if pretrained else None,
         "split": str(split) if split else ALL_PHOTOS if all_photos else None,
@@ -94,7 +99,7 @@ def _settings(
     return RunSettings(**{name: value for name, value in chosen.items() if value is not None})
 
 
-def _class_map(arguments: tuple[str, ...], known: list[str]) -> dict[str, str]:
+def class_map(arguments: tuple[str, ...], known: list[str]) -> dict[str, str]:
     pairs = [(text, "", "") if text in known else text.partition("=") for text in arguments]
     chosen = {name: learnt_as or name for name, _equals, learnt_as in pairs}
     rest = None if "*" in known else chosen.pop("*", None)

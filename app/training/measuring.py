@@ -24,7 +24,10 @@ def answer(channel: Channel) -> None:
 
 
 def _measure(request: dict[str, Any]) -> dict[str, Any]:
-    module, side = _module(request), request["side"]
+    entry, side = entry_named(request["model"]), request["side"]
+    network = build_network(entry, request["classes"], side)
+    module = Classifier(network) if entry.task == "classify" else _detector(network, request)
+    module.eval()
     picture = torch.randint(256, (1, side, side, 3), dtype=torch.uint8)
     with FlopCounterMode(display=False) as counter:
         module(picture)
@@ -37,21 +40,17 @@ def _measure(request: dict[str, Any]) -> dict[str, Any]:
             return seconds_a_call(lambda: module(batch.to(device))[0].cpu(), request["seconds"])
 
     return {
-        "parameters": sum(p.numel() for p in module.parameters()),
+        "parameters": sum(p.numel() for p in network.parameters()),
         "gmacs": counter.get_total_flops() / 2e9,
         "device": device.type,
         "seconds": [timed(size) for size in request["batches"]],
     }
 
 
-def _module(request: dict[str, Any]) -> nn.Module:
-    """As it was exported. Its weights play no part in its size or speed."""
-    entry, weights = entry_named(request["model"]), Path(request["weights"])
-    network = build_network(entry, request["classes"], request["side"])
-    if entry.task == "classify":
-        return Classifier(network).eval()
-    levels = checkpoints.load(weights)[1].get("levels") if weights.exists() else None
-    for part in network.modules():
-        if levels and hasattr(part, "levels"):
-            part.levels = levels
-    return Decoded(network).eval()
+def _detector(network: Any, request: dict[str, Any]) -> nn.Module:
+    """With the outputs that were exported. A sharp photo passes a cascade's generator by."""
+    detector = network["detector"] if isinstance(network, nn.ModuleDict) else network
+    weights = Path(request["weights"])
+    if levels := weights.exists() and checkpoints.load(weights)[1].get("levels"):
+        detector.levels = levels  # type: ignore[assignment]
+    return Decoded(detector)
