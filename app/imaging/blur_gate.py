@@ -18,8 +18,8 @@ _WINDOW, _REBLUR = 128, 11
 
 def blur(rgb: np.ndarray) -> float:
     """From 0 (sharp) to 1, judged on the busiest window, since a plain ground tells nothing."""
-    grey = cv2.cvtColor(shrink(rgb, JUDGED_SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    grey = cv2.GaussianBlur(grey, (0, 0), 1)
+    fine = cv2.cvtColor(shrink(rgb, JUDGED_SIDE), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey = cv2.GaussianBlur(fine, (0, 0), 1)
     height, width = (min(_WINDOW, side) for side in grey.shape)
     sums = cv2.integral(cv2.Sobel(grey, -1, 1, 0) ** 2 + cv2.Sobel(grey, -1, 0, 1) ** 2)
     bands = sums[height:] - sums[:-height]

@@ -45,7 +45,7 @@ def retaken(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     side = len(crop)
     centre = ((side - 1) / 2,) * 2
     motion = cv2.getRotationMatrix2D(centre, rng.uniform(-8, 8), rng.uniform(0.95, 1.05))
-    motion[:, 2] += rng.uniform(-0.03, 0.03, 2) * side
+    motion[:, 2] = motion[:, 2] + rng.uniform(-0.03, 0.03, 2) * side
     moved = cv2.warpAffine(crop, motion, (side, side), borderMode=cv2.BORDER_REPLICATE)
     lit = moved * rng.uniform(0.92, 1.08) + rng.normal(0, rng.uniform(0, 3), crop.shape)
     return lit.clip(0, 255).astype(np.uint8)

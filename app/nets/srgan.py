@@ -1,10 +1,15 @@
 """SRGAN (Ledig et al., 2017) at the sizes that the star anise paper's counts imply."""
 
+from collections.abc import Mapping
+from itertools import product
+from typing import Literal
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-WIDTH = 64
+WIDTH, BLOCKS = 64, 16
+Padding = Literal["zeros", "replicate"]
 _PHASES = 3 * 4
 """Channels that carry the picture at twice its size: three colours at four sub-pixels."""
 _KNOTS = (0.25, 0.45, 0.62, 0.76, 0.87, 0.945)
@@ -26,53 +31,16 @@ class Generator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.head = nn.Sequential(_conv(3, WIDTH, 9, "replicate"), nn.PReLU(WIDTH))
-        blocks = [Residual(*_normed(), nn.PReLU(WIDTH), *_normed()) for _ in range(16)]
+        blocks = [Residual(*_normed(), nn.PReLU(WIDTH), *_normed()) for _ in range(BLOCKS)]
         self.trunk = Residual(*blocks, *_normed())
         self.first_doubling, self.second_doubling = _doubling("zeros"), _doubling("replicate")
         self.tail = _conv(WIDTH, 3, 9)
-        with torch.no_grad():
-            self._start_quiet()
-            self._start_as_interpolation()
+        _start_quiet(self.state_dict())
+        _start_as_interpolation(self.state_dict())
 
     def forward(self, low: Tensor) -> Tensor:
         features = self.trunk(self.head(low))
         return self.tail(self.second_doubling(self.first_doubling(features))).tanh()
-
-    def _start_quiet(self) -> None:
-        # Filters that ignore flat colour, so that edges are all the trunk has to attend to.
-        weight, squares = self.head[0].weight, torch.arange(-4.0, 5.0) ** 2
-        bell = (-(squares[:, None] + squares) / 2).exp()
-        weight.normal_().mul_(bell)
-        weight -= weight.sum(dim=(2, 3), keepdim=True) * bell / bell.sum()
-        self.head[0].bias.zero_()
-        for block in list(self.trunk)[:-2]:
-            block[-1].weight.fill_(0.2)
-        self.trunk[-1].weight[:_PHASES] = 0
-        self.trunk[-1].weight[_PHASES:] = 0.2
-
-    def _start_as_interpolation(self) -> None:
-        head, first, second = self.head[0], self.first_doubling[0], self.second_doubling[0]
-        bends, slopes = _inverse_tanh()
-        carrying = 3 * len(bends)
-        for conv, rows in ((head, _PHASES), (first, _PHASES), (second, 4 * carrying)):
-            conv.weight[:rows] = 0
-            conv.bias[:rows] = 0
-        self.tail.weight.zero_()
-        self.tail.bias.zero_()
-        self.head[1].weight[:_PHASES] = 1
-        self.first_doubling[2].weight[:3] = 1
-        self.second_doubling[2].weight[:3] = 1
-        self.second_doubling[2].weight[3:carrying] = 0
-        for colour in range(3):
-            for phase in range(4):
-                channel = 4 * colour + phase
-                head.weight[channel, colour, 2:7, 2:7] = _sub_pixel(_CUBIC, phase)
-                first.weight[channel, channel, 1, 1] = 1
-                for index, (sign, knot) in enumerate(bends):
-                    row = 4 * (3 * index + colour) + phase
-                    second.weight[row, colour] = sign * _sub_pixel(_QUADRATIC, phase)
-                    second.bias[row] = -knot
-            self.tail.weight[colour, colour:carrying:3, 4, 4] = torch.tensor(slopes)
 
 
 class Discriminator(nn.Module):
@@ -99,6 +67,41 @@ def build(classes: int, size: int) -> Generator:
     return Generator()
 
 
+def _start_quiet(weights: Mapping[str, Tensor]) -> None:
+    # Filters that ignore flat colour, so that edges are all the trunk has to attend to.
+    filters, squares = weights["head.0.weight"], torch.arange(-4.0, 5.0) ** 2
+    bell = (-(squares[:, None] + squares) / 2).exp()
+    filters.normal_().mul_(bell)
+    filters -= filters.sum(dim=(2, 3), keepdim=True) * bell / bell.sum()
+    weights["head.0.bias"].zero_()
+    for block in range(BLOCKS):
+        weights[f"trunk.{block}.4.weight"].fill_(0.2)
+    closing_norm = weights[f"trunk.{BLOCKS + 1}.weight"]
+    closing_norm[:_PHASES], closing_norm[_PHASES:] = 0, 0.2
+
+
+def _start_as_interpolation(weights: Mapping[str, Tensor]) -> None:
+    """The head interpolates twofold and the second doubling again; the tail undoes the tanh."""
+    bends, slopes = _inverse_tanh()
+    carrying = 3 * len(bends)
+    convs = {"head.0": _PHASES, "first_doubling.0": _PHASES, "second_doubling.0": 4 * carrying}
+    for name, rows in (*convs.items(), ("tail", 3)):
+        weights[f"{name}.weight"][:rows] = weights[f"{name}.bias"][:rows] = 0
+    weights["head.1.weight"][:_PHASES] = weights["first_doubling.2.weight"][:3] = 1
+    last_prelu = weights["second_doubling.2.weight"]
+    last_prelu[:3], last_prelu[3:carrying] = 1, 0
+    head, first, second = (weights[f"{name}.weight"] for name in convs)
+    for colour, phase in product(range(3), range(4)):
+        channel = 4 * colour + phase
+        head[channel, colour, 2:7, 2:7] = _sub_pixel(_CUBIC, phase)
+        first[channel, channel, 1, 1] = 1
+        for index, (sign, knot) in enumerate(bends):
+            row = 4 * (3 * index + colour) + phase
+            second[row, colour] = sign * _sub_pixel(_QUADRATIC, phase)
+            weights["second_doubling.0.bias"][row] = -knot
+        weights["tail.weight"][colour, colour:carrying:3, 4, 4] = torch.tensor(slopes)
+
+
 # Taps that give the value a quarter of a pixel before the centre one.
 _CUBIC = (-0.0234375, 0.2265625, 0.8671875, -0.0703125, 0.0)
 _QUADRATIC = (0.15625, 0.9375, -0.09375)
@@ -119,7 +122,7 @@ def _inverse_tanh() -> tuple[list[tuple[int, float]], list[float]]:
     return [(1, 0.0), *hinges], weights.tolist()
 
 
-def _conv(inputs: int, outputs: int, size: int, padding: str = "zeros") -> nn.Conv2d:
+def _conv(inputs: int, outputs: int, size: int, padding: Padding = "zeros") -> nn.Conv2d:
     return nn.Conv2d(inputs, outputs, size, padding=size // 2, padding_mode=padding)
 
 
@@ -127,5 +130,5 @@ def _normed() -> tuple[nn.Module, nn.Module]:
     return _conv(WIDTH, WIDTH, 3), nn.BatchNorm2d(WIDTH)
 
 
-def _doubling(padding: str) -> nn.Sequential:
+def _doubling(padding: Padding) -> nn.Sequential:
     return nn.Sequential(_conv(WIDTH, 4 * WIDTH, 3, padding), nn.PixelShuffle(2), nn.PReLU(WIDTH))

@@ -13,6 +13,7 @@ from ..core.pieces import Piece
 from ..inference.samples import Samples, scattered
 from ..inference.size_cue import log_diagonal
 from .project import Project
+from .schema import labels
 from .schema.base import among
 from .schema.labels import pieces
 from .splits import groups
@@ -63,9 +64,10 @@ def with_pieces(project: Project, photos: Sequence[Photo]) -> Iterator[tuple[Pho
 
 def enough_photos(project: Project, per_class: int, leave_out: Collection[int] = ()) -> set[int]:
     """A fixed, scattered choice of photos that holds `per_class` pieces of each class if it can."""
+    aside = sa.select(labels.photos.c.id).where(labels.photos.c.aside)
     query = (
         sa.select(pieces.c.photo_id, pieces.c.class_id, sa.func.count())
-        .where(LABELLED)
+        .where(LABELLED, pieces.c.photo_id.not_in(aside))
         .group_by(pieces.c.photo_id, pieces.c.class_id)
     )
     with project.reading() as connection:

@@ -83,7 +83,8 @@ def _bring_in(
     project: Project, source: Source, claimed: set[int], fused: Fused, step: Progress
 ) -> list[int]:
     before, folder = {photo.id for photo in project.photos()}, source.path.resolve()
-    digests = _digests(folder)
+    theirs = _project_photos(folder)
+    digests = {photo.digest for photo in theirs}
     try:
         result = import_photos(project, [folder], progress=step)
     finally:  # what a cancelled import brought in must not be left free for training
@@ -102,17 +103,21 @@ def _bring_in(
                 edit.assign(photos, own, split="test")
     fused.problems += result.problems
     fused.notes += result.notes
+    if thinned := digests - {photo.digest for photo in theirs if not photo.aside}:
+        arrived = project.photos(set(own) - before)
+        with project.edit() as edit:
+            edit.assign(photos, [p.id for p in arrived if p.digest in thinned], aside=True)
     if source.take:
         _keep_only(project, project.photos(own), source.take)
     return own
 
 
-def _digests(folder: Path) -> set[str]:
-    """Of another project's photos, which may lie anywhere."""
+def _project_photos(folder: Path) -> list[Photo]:
+    """Another project's, which may lie anywhere."""
     if not is_project(folder):
-        return set()
+        return []
     with Project.open(folder) as other:
-        return {photo.digest for photo in other.photos()}
+        return other.photos()
 
 
 def _keep_only(project: Project, own: Sequence[Photo], count: int) -> None:

@@ -131,7 +131,7 @@ class Restoration:
         lows, reals, rim = [], [], MARGIN // FACTOR
         for patch in patches:
             mirrored = patch[:, ::-1] if rng.random() < 0.5 else patch
-            real = np.ascontiguousarray(np.rot90(mirrored, rng.integers(4)))
+            real = np.ascontiguousarray(np.rot90(mirrored, int(rng.integers(4))))
             soft = real if rng.random() < UNBLURRED_SHARE else blurred(real, rng)
             lows.append(reduced(soft)[rim:-rim, rim:-rim])
             reals.append(real[MARGIN:-MARGIN, MARGIN:-MARGIN])

@@ -9,6 +9,7 @@ from traylab.core.progress import Cancelled
 from traylab.project.exporting import ExportOptions, export_dataset
 from traylab.project.fusion import Source, fuse
 from traylab.project.project import Project
+from traylab.project.schema.labels import photos
 from traylab.project.splits import assign_splits
 
 
@@ -80,3 +81,11 @@ def test_a_missing_source_is_named_before_anything_is_made(tmp_path, cli):
     failed = cli("fuse", tmp_path / "fused", tmp_path / "nowhere", status=1)
     assert "nowhere" in failed["error"]
     assert not (tmp_path / "fused").exists()
+
+
+def test_what_a_source_project_has_set_aside_stays_aside(source, project, tmp_path):
+    source("a", 5)
+    with Project.open(tmp_path / "a-project") as theirs, theirs.edit() as edit:
+        edit.assign(photos, [1, 2], aside=True)
+    ((_source, counts),) = fuse(project, [Source(tmp_path / "a-project")]).sources
+    assert (counts["aside"], counts.total()) == (2, 5)

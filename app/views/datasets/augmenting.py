@@ -16,6 +16,12 @@ def augment_photos(bench: Workbench) -> None:
     AugmentDialog(bench).open()
 
 
+def _ticked(title: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(title)
+    box.setChecked(checked)
+    return box
+
+
 class AugmentDialog(QDialog):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.window)
@@ -24,15 +30,17 @@ class AugmentDialog(QDialog):
         stored = augmenting.training_augmenting(bench.project)
         chosen = stored or Augmenting()
         self.operators = {
-            name: QCheckBox(title, checked=name in chosen.operators)
+            name: _ticked(title, name in chosen.operators)
             for name, title in operator_titles().items()
         }
         self.pictures = [FittedPicture() for _index in range(1 + len(self.operators))]
         sheet = QGridLayout()
         for index, caption in enumerate((text_label(_("Original")), *self.operators.values())):
-            sheet.addLayout(column(caption, self.pictures[index]), *divmod(index, 3))
-        self.balance = QCheckBox(_("More copies of rare classes"), checked=chosen.balance)
-        self.training = QCheckBox(_("Use in new detector runs"), checked=bool(stored))
+            line, place = divmod(index, 3)
+            sheet.addWidget(caption, 2 * line, place)
+            sheet.addWidget(self.pictures[index], 2 * line + 1, place)
+        self.balance = _ticked(_("More copies of rare classes"), chosen.balance)
+        self.training = _ticked(_("Use in new detector runs"), bool(stored))
         self.note = text_label(wrap=True, muted=True)
         self.export_button = button(_("Export with copies…"), self._export)
         self.ok_button = button(_("OK"), self.accept, primary=True)
@@ -41,7 +49,7 @@ class AugmentDialog(QDialog):
         buttons = row(again, self.export_button, None, self.ok_button, cancel)
         choices = row(self.balance, self.training, None)
         self.setLayout(column(sheet, choices, self.note, buttons, margin=12))
-        self.resize(700, 690)
+        self.resize(620, 660)
         for box in self.operators.values():
             box.toggled.connect(self._refresh)
         self.finished.connect(self._close)

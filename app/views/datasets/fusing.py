@@ -29,7 +29,8 @@ class FuseDialog(FormDialog):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.window, _("Fuse data sets"), _("Fuse"))
         self._bench = bench
-        self.table = QTreeWidget(rootIsDecorated=False)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
         self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.table.setHeaderLabels([_("Source"), _("Photos to use"), _("Evaluation only")])
         header = self.table.header()
@@ -53,12 +54,13 @@ class FuseDialog(FormDialog):
         item = QTreeWidgetItem(self.table, [str(path)])
         item.setToolTip(_PATH, plain_tip(str(path)))
         item.setCheckState(_EVALUATION, Qt.CheckState.Unchecked)
-        take = QSpinBox(maximum=10**7, singleStep=100, specialValueText=_("All"))
+        take = QSpinBox(maximum=10**7, singleStep=100)
+        take.setSpecialValueText(_("All"))
         self.table.setItemWidget(item, _TAKE, take)
 
     def sources(self) -> list[Source]:
         root, found = self.table.invisibleRootItem(), []
-        for item in map(root.child, range(root.childCount())):
+        for item in filter(None, map(root.child, range(root.childCount()))):
             take = self.table.itemWidget(item, _TAKE).property("value")
             held_out = item.checkState(_EVALUATION) == Qt.CheckState.Checked
             found.append(Source(Path(item.text(_PATH)), take or None, held_out))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QSlider, QStackedWidget
+from PySide6.QtWidgets import QDialog, QLayout, QProgressBar, QSlider, QStackedWidget
 
 from ...core.boxes import bounds
 from ...core.i18n import _
@@ -55,12 +55,23 @@ class ThinDialog(QDialog):
         self.grid.opened.connect(lambda row: self._spare([row]))
         self._pages.addWidget(self.panel)
         self._pages.addWidget(self.grid)
-        self._bar = QProgressBar(maximum=100, textVisible=False, visible=False)
-        self.threshold = QSlider(Qt.Orientation.Horizontal, minimum=50, maximum=100, enabled=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.hide()
+        self.threshold = QSlider(Qt.Orientation.Horizontal)
+        self.threshold.setRange(50, 100)
+        self.threshold.setEnabled(False)
         self.threshold.setAccessibleName(_("Threshold"))
         self.threshold.setValue(round(100 * DEFAULT_THRESHOLD))
         self.threshold.valueChanged.connect(self._regroup)
         self._value, self.summary = text_label(), text_label(wrap=True)
+        fewer, more = (text_label(end, muted=True) for end in (_("Keep fewer"), _("Keep more")))
+        top = row(fewer, self.threshold, more, self._value)
+        parts = top, self._pages, self._bar, self.summary, self._buttons()
+        self.setLayout(column(*parts, margin=12))
+        self.resize(980, 640)
+        self._regroup()
+
+    def _buttons(self) -> QLayout:
         self.spare_button = button(
             _("Keep selected"), lambda: self._spare(self.grid.selected_rows())
         )
@@ -71,15 +82,7 @@ class ThinDialog(QDialog):
         close = button(_("Cancel"), self.reject)
         for each in (self.spare_button, self.back_button, self.apply_button, close):
             each.setAutoDefault(False)
-        fewer, more = (
-            text_label(_("Keep fewer"), muted=True),
-            text_label(_("Keep more"), muted=True),
-        )
-        top = row(self._value, fewer, self.threshold, more)
-        bottom = row(self.back_button, self.spare_button, None, self.apply_button, close)
-        self.setLayout(column(top, self._pages, self._bar, self.summary, bottom, margin=12))
-        self.resize(980, 640)
-        self._regroup()
+        return row(self.back_button, self.spare_button, None, self.apply_button, close)
 
     def _compare(self, progress: Progress) -> Comparison:
         return thinning.compare_photos(self._bench.project, None, self._chosen, progress)
@@ -132,7 +135,7 @@ class ThinDialog(QDialog):
 
     def _regroup(self, *_value: object, keep_place: bool = False) -> None:
         threshold, spared = self.threshold.value() / 100, set(self._spared)
-        self._value.setText(_("Alike from {threshold:.2f}").format(threshold=threshold))
+        self._value.setText(_("Threshold {threshold:.2f}").format(threshold=threshold))
         self.apply_button.setEnabled(False)
         self.spare_button.setEnabled(bool(self._comparison))
         if self._comparison:
