@@ -9,7 +9,7 @@ from ..core.errors import TrayLabError
 from ..core.i18n import _
 from ..project.project import Project
 from ..project.runs import Run, stored_run
-from ..runs import manage, wording
+from ..runs import detection_wording, manage, wording
 from .common import PATH, Outcome, project_argument, reported, table
 
 
@@ -26,6 +26,7 @@ from .common import PATH, Outcome, project_argument, reported, table
 @click.option(
     "--cell", nargs=2, metavar="TRUE PREDICTED", help=_("List a confusion matrix cell's pieces.")
 )
+@click.option("--mistakes", is_flag=True, help=_("List a detector's misses and false finds."))
 @click.option("--explain", type=int, metavar="PIECE", help=_("Draw Grad-CAM for this piece's id."))
 @click.option("--class", "class_name", help=_("The class to explain; else the predicted one."))
 @click.option("--out", type=PATH, help=_("The picture that --explain writes."))
@@ -51,6 +52,9 @@ def run_text(run: Run) -> str:
     lines = [wording.run_title(run), wording.method(run), wording.headline(run), *run.notices]
     if rows := wording.score_rows(run.scores or {}):
         lines += ["", table(wording.score_header(), rows), ""]
+    elif (scores := run.scores or {}).get("pieces") and "map50" in scores:
+        classes = table(detection_wording.score_header(), detection_wording.score_rows(scores))
+        lines += [*detection_wording.finding_lines(scores), "", classes, ""]
     if run.model:
         lines.append(_("Model: {path}").format(path=run.model))
     return "\n".join(lines)
@@ -62,6 +66,7 @@ def _act(
     use_for: tuple[str, ...],
     save: Path | None,
     cell: tuple[str, str] | None,
+    mistakes: bool,
     explain: int | None,
     class_name: str | None,
     out: Path | None,
@@ -75,11 +80,24 @@ def _act(
     if delete:
         manage.delete_run(project, run.id)
         return Outcome({"deleted": run.id}, _("Deleted run {run}.").format(run=run.id))
+    if mistakes:
+        return _mistakes(project, run)
+    if (cell or explain is not None) and "accuracy" not in (run.scores or {}):
+        raise TrayLabError(_("Run {run} is not a finished classifier.").format(run=run.id))
     if cell:
         return _cell(project, run, cell)
     if explain is not None:
         return _explain(project, run, explain, class_name, out or Path(f"piece-{explain}.png"))
     return Outcome(run_document(run), run_text(run))
+
+
+def _mistakes(project: Project, run: Run) -> Outcome:
+    from ..runs.detection import mistakes_of
+
+    found = mistakes_of(project, run)
+    rows = [(path.name, m.kind, m.true or "", m.found or "") for path, m in found]
+    text = table([_("Photo"), _("Mistake"), _("True class"), _("Found as")], rows)
+    return Outcome({"mistakes": [{"path": path, **m._asdict()} for path, m in found]}, text)
 
 
 def _cell(project: Project, run: Run, names: tuple[str, str]) -> Outcome:

@@ -22,8 +22,8 @@ from .tiling import tiles
 
 TILE_SIDE = 1280
 # On a photo at the right scale, what the network sees at all, it sees clearly.
-_GLIMPSED, _CLEAR = 0.2, 0.7
-_FINEST_SEARCH = 1.5
+_GLIMPSED, _CLEAR = 0.2, 0.6
+_FINEST_SEARCH = 1.05
 _LEAST_FOUND_CLOSER = 3
 
 
@@ -60,7 +60,7 @@ class Detector(Model):
         scale = self.spec.scale_for(photo.width, photo.height)
         seen = self.sight_at(photo, scale)
         if not self._convincing(seen, scale):
-            looks = [(scale, seen), *self._other_looks(photo, scale)]
+            looks = [(scale, seen), *self._other_looks(photo, scale, _evidence(seen))]
             scale, seen = max(looks, key=lambda look: _evidence(look[1]))
         for _attempt in range(2):
             boxes = seen.boxes[seen.pieces]
@@ -101,8 +101,10 @@ class Detector(Model):
             return False
         return bool(np.median(seen.presence[seen.distinct(_GLIMPSED)]) >= _CLEAR)
 
-    def _other_looks(self, photo: Viewable, first: float) -> Iterator[tuple[float, Sight]]:
-        """By halves, which cost little, and then by doubles until a look convinces."""
+    def _other_looks(
+        self, photo: Viewable, first: float, best: float
+    ) -> Iterator[tuple[float, Sight]]:
+        """By halves, which cost little, and then by doubles until one convinces or they fade."""
         scale = first / 2
         while min(photo.width, photo.height) * scale >= self.spec.shortest:
             yield scale, self.sight_at(photo, scale)
@@ -113,9 +115,9 @@ class Detector(Model):
             # Up close, a speck of dust on an empty tray can pass for a piece.
             if len(seen.pieces) >= _LEAST_FOUND_CLOSER:
                 yield scale, seen
-                if self._convincing(seen, scale):
-                    return
-            scale *= 2
+            if self._convincing(seen, scale) or _evidence(seen) < best / 2:
+                return
+            scale, best = scale * 2, max(best, _evidence(seen))
 
     def _predict(self, photo: Viewable, single: bool) -> list[Piece]:
         sight = self.sight(photo)

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.average_precision import Detections
 from ..core.boxes import areas, overlapping, suppress
 
-PRESENT = 0.4
+PRESENT = 0.5
 """A cell sees a piece if its class scores add up to this, however they are divided."""
 RANKED_FROM = 0.001
 _SAME_PIECE, _SAME_PIECE_AND_CLASS = 0.45, 0.5

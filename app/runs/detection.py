@@ -10,6 +10,7 @@ from ..core.errors import Problem, TrayLabError
 from ..core.files import write_bytes
 from ..core.i18n import _
 from ..core.progress import Progress, part
+from ..grading.drift import measure_drift
 from ..imaging.box_augment import checked_operators
 from ..inference.detector import Detector
 from ..inference.model import load_model
@@ -59,8 +60,9 @@ def finish(
     split = "test" if frozen.piece_ids("test") else "val"
     truths = _truths(project, [photo for photo in frozen.photos if photo.split == split], found)
     scored = score_detector(model, truths, problems, part(progress, 0, 0.8))
+    drift = measure_drift(*scored.namings.T)
     shaped_by = sorted({photo.digest for photo in frozen.photos if photo.split != "test"})
-    info = replace(model.info, trained_on=tuple(shaped_by), held_out=scored.held_out)
+    info = replace(model.info, trained_on=tuple(shaped_by), held_out=scored.held_out, drift=drift)
     learnt = set(frozen.piece_ids("train"))
     write_info(files.draft, knowing(info, project, found, learnt, problems, part(progress, 0.8, 1)))
     write_bytes(files.predictions, json.dumps(scored.mistakes).encode())
@@ -70,6 +72,8 @@ def finish(
 
 def mistakes_of(project: Project, run: Run) -> list[tuple[Path, Mistake]]:
     """On the photos that scored the run and are still in the project, the surest first."""
+    if "map50" not in (run.scores or {}):
+        raise TrayLabError(_("Run {run} is not a finished detector.").format(run=run.id))
     stored = json.loads(RunFiles(project.folder, run.id).predictions.read_bytes())
     made = [Mistake(kind, id, as_box(box), *rest) for kind, id, box, *rest in stored]
     paths = {photo.id: photo.path for photo in project.photos({m.photo_id for m in made})}

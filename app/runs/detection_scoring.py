@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from ..project.project import Project
 from ..project.splits import groups
 from .evaluate import Evaluation, class_index, nothing_to_score
 
-MISTAKE_KINDS = ("missed", "false", "misnamed")
-
 
 class Truth(NamedTuple):
     photo: Photo
@@ -34,8 +32,7 @@ class Truth(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    kind: str
-    """One of `MISTAKE_KINDS`."""
+    kind: Literal["missed", "false", "misnamed"]
     photo_id: int
     box: Box
     true: str | None
@@ -80,6 +77,8 @@ class Scored:
     """Of all photos, with those of each kind under its name."""
     held_out: dict[str, list[list[int]]]
     mistakes: list[Mistake]
+    namings: np.ndarray
+    """A row for each true piece that was found: its class, the class given, and its photo."""
 
 
 def done_photos(project: Project) -> list[PhotoExamples]:
@@ -104,6 +103,7 @@ def score_detector(
         return read_sight(model.sight(open_photo(truth.photo)))
 
     classes, mistakes = model.info.classes, []
+    namings = []
     whole, kinds = Tally(classes), dict[str, Tally]()
     for truth, (ranked, shown) in over_photos(look, truths, lambda t: t.photo, problems, progress):
         pairs = match(shown.boxes, truth.boxes)
@@ -111,8 +111,10 @@ def score_detector(
         for tally in (whole, kind):
             tally.add(truth, ranked, shown, pairs)
         mistakes += _mistakes(truth, shown, pairs, classes)
+        namings += [(truth.labels[j], shown.labels[i], truth.photo.id) for i, j in pairs.items()]
     scores = whole.scores() | {name: tally.scores() for name, tally in kinds.items()}
-    return Scored(scores, {name: kind.confusion.tolist() for name, kind in kinds.items()}, mistakes)
+    held_out = {name: kind.confusion.tolist() for name, kind in kinds.items()}
+    return Scored(scores, held_out, mistakes, np.array(namings, int).reshape(-1, 3))
 
 
 def evaluate_detector(model: Detector, project: Project, progress: Progress = silent) -> Evaluation:
@@ -152,6 +154,6 @@ def _mistakes(
     for row, (box, label) in enumerate(zip(shown.boxes, shown.labels, strict=True)):
         name = true[pairs[row]] if row in pairs else None
         if name != classes[label]:
-            kind, score = "false" if name is None else "misnamed", float(shown.scores[row])
-            made.append(Mistake(kind, photo_id, as_box(box), name, classes[label], score))
+            about = photo_id, as_box(box), name, classes[label], float(shown.scores[row])
+            made.append(Mistake("false" if name is None else "misnamed", *about))
     return made

@@ -15,12 +15,11 @@ from .stock import Cutting, Stock
 
 Rng = np.random.Generator
 
-AS_PHOTOGRAPHED = 0.4
+_AS_PHOTOGRAPHED = 0.4
 """The share of windows that keep their own pieces, with their real shadows and contacts."""
 _ZOOM, _PIECE_ZOOM = 0.25, 0.1
 _LEAST_VISIBLE = 0.35
 _LEVELS = np.arange(256, dtype=np.float32)[:, None] / 255
-JIT = 1.0
 
 
 class Collage:
@@ -39,7 +38,7 @@ class Collage:
     def draw(self, rng: Rng) -> Scene:
         stock = self._stocks[rng.integers(len(self._stocks))]
         zoom = math.exp(rng.uniform(-_ZOOM, _ZOOM))
-        keeps_pieces = rng.random() < AS_PHOTOGRAPHED or not self._cuttings
+        keeps_pieces = rng.random() < _AS_PHOTOGRAPHED or not self._cuttings
         view = self._view(stock, zoom, rng, on_piece=keeps_pieces and rng.random() < 0.75)
         ground = self._look(stock.emptied, view)
         scene = Scene(ground, np.empty((0, 4)), np.empty(0, int))
@@ -72,6 +71,9 @@ class Collage:
         tries = int(rng.uniform(0.2, 3.5) * (self._side / self._length / zoom) ** 2)
         picks = np.searchsorted(self._chances, rng.random(tries) * self._chances[-1])
         spots = rng.uniform(0.03, 0.97, (tries, 2)) * self._side
+        # Pieces on the void beyond the photo would teach that anything at its edge is one.
+        spots = spots[(ground[*spots.astype(int).T[::-1]] != GREY).any(axis=1)]
+        picks = picks[: len(spots)]
         closeness, shadow = rng.uniform(0.8, 1.05), rng.normal(0, 0.08 * self._length, 2)
         taken = [_circle(box) for box in scene.boxes.tolist()]
         canvas = Canvas(scene.rgb, shadow, rng.uniform(0, 0.5))
@@ -81,7 +83,7 @@ class Collage:
             radius = zoom * sum(cutting.rgba.shape[:2]) / 5.2
             if any(math.hypot(x - u, y - v) < closeness * (radius + r) for u, v, r in taken):
                 continue
-            gains = np.exp(JIT * (rng.normal(0, 0.08) + rng.normal(0, 0.015, 3)))
+            gains = _gains(rng)
             if self._on_paper:
                 gains *= np.clip(
                     ground[int(y), int(x)].mean() / (cutting.ground.mean() + 1), 0.7, 1.3
@@ -142,11 +144,15 @@ def _circle(box: Sequence[float]) -> tuple[float, float, float]:
     return (x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0 + y1 - y0) / 4
 
 
+def _gains(rng: Rng) -> np.ndarray:
+    return np.exp(rng.normal(0, 0.08) + rng.normal(0, 0.015, 3))
+
+
 def _rephotographed(rgb: np.ndarray, rng: Rng) -> np.ndarray:
     """Another day's exposure, haze and focus. Hue tells the classes apart, so it hardly moves."""
     softness = rng.uniform(-1.0, 0.6)
     rgb = cv2.addWeighted(rgb, 1 - softness, cv2.GaussianBlur(rgb, (3, 3), 0), softness, 0)
-    gains = np.exp(JIT * (rng.normal(0, 0.08) + rng.normal(0, 0.015, 3)))
-    haze = JIT * rng.uniform(-0.05, 0.06)
-    levels = (haze + (1 - haze) * _LEVELS ** math.exp(JIT * rng.normal(0, 0.1))) * gains
+    gains = _gains(rng)
+    haze = rng.uniform(-0.05, 0.06)
+    levels = (haze + (1 - haze) * _LEVELS ** math.exp(rng.normal(0, 0.1))) * gains
     return cv2.LUT(rgb, (255 * levels).round().clip(0, 255).astype(np.uint8)[None])
