@@ -14,22 +14,30 @@ FEATURES_VERSION = 1
 """Goes up whenever crops or features change, since caches and model files depend on them."""
 FEATURE_CROP = CropSpec(size=32)
 
-_WIDTHS = {
-    "lightness": 7, "redness": 3, "yellowness": 3, "hue": 3, "red": 3, "yellow": 3, "skew": 3,
-    "tails": 4, "shading": 3, "grain": 3, "spots": 6, "mottle": 2, "pits": 4,
-    "direction": 1, "shape": 3, "taper": 4, "size": 1,
+# Each feature's noise: roughly how far it moves when the same piece is photographed again.
+_NOISES = {
+    "lightness": [0.03] * 7, "redness": [0.003] * 3, "yellowness": [0.004] * 3, "hue": [0.02] * 3,
+    "red": [0.01] * 3, "yellow": [0.015] * 3, "skew": [0.2] * 3, "tails": [0.03] * 4,
+    "shading": [0.12] * 3, "grain": [0.12] * 3, "spots": [0.2, 0.02] * 3, "mottle": [0.12] * 2,
+    "pits": [0.2] * 4, "direction": [0.25], "shape": [0.02, 0.1, 0.003],
+    "taper": [0.015, 0.015, 0.02, 0.015], "size": [0.02],
 }  # fmt: skip
+NOISE = np.concatenate(list(_NOISES.values()))
+FEATURE_COUNT = len(NOISE)
 COLUMNS = {
-    name: slice(end - width, end)
-    for (name, width), end in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
+    name: slice(end - len(own), end)
+    for (name, own), end in zip(
+        _NOISES.items(), accumulate(map(len, _NOISES.values())), strict=True
+    )
 }
-FEATURE_COUNT = sum(_WIDTHS.values())
 SIZE = COLUMNS["size"].start
 """The last column: the log of the root of the piece's area, in photo pixels."""
 
 _SIDE = FEATURE_CROP.size
 _QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _SCALES = (0.8, 1.6, 3.2)
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_LEAST_CORE = 20
 _BLACK_FLOOR = 20
 _GLARE_LEVEL = 230
 _Y, _X = (np.indices((_SIDE, _SIDE), np.float32).reshape(2, -1) + 0.5) / (_SIDE / 2) - 1
@@ -105,9 +113,11 @@ def blur_shift() -> np.ndarray:
 
 
 class _Core:
-    """The pixels that lie wholly on each piece. Images are rows of N×(S·S)."""
+    """The pixels that lie well inside each piece. Images are rows of N×(S·S)."""
 
     def __init__(self, cover: np.ndarray) -> None:
+        inner = cv2.erode(cover.reshape(-1, _SIDE), _CROSS).reshape(cover.shape)
+        cover = np.where((inner > 240).sum(axis=1, keepdims=True) > _LEAST_CORE, inner, cover)
         self.on = (cover >= cover.max(axis=1, keepdims=True) * 0.94).astype(np.float32)
         self._count = self.on.sum(axis=1)
         self._off = (1 - self.on) * 1e6

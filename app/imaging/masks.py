@@ -21,6 +21,7 @@ _SHADOW_WEIGHT = 0.42
 _CHROMA_WEIGHT = 2.9
 _EDGE_SHARE = 0.5
 _PLAINLY_NOT_GROUND = 45.0
+_PURE_EDGE = 0.75
 _FAINT_EDGE = 0.55
 _FULL_SPAN = 0.62
 _LEAST_SPAN = 0.45
@@ -75,7 +76,7 @@ def find_masks(
 
 def _segmented(contrast: np.ndarray, zones: _Zones, edge: float) -> np.ndarray:
     solid = _without_neighbours(_not_ground(contrast, zones, edge), zones)
-    return _filled(solid & zones.inside)
+    return _without_fringe(_filled(solid & zones.inside), contrast)
 
 
 def _span(masks: np.ndarray) -> np.ndarray:
@@ -168,6 +169,12 @@ def _flood(seeds: np.ndarray, depth: np.ndarray) -> np.ndarray:
             reached = cv2.dilate(labels & deep, _SQUARE) & deep
             labels = cv2.copyTo(labels, labels, reached)
     return cv2.transpose(labels).reshape(-1, side + 1, side)[:, :-1]
+
+
+def _without_fringe(masks: np.ndarray, contrast: np.ndarray) -> np.ndarray:
+    """Edge pixels much fainter than the next ones in are partly ground, and would carry its hue."""
+    mixed = stacked(contrast) < _PURE_EDGE * cv2.dilate(stacked(contrast), _SQUARE)
+    return np.where(mixed, cv2.erode(stacked(masks), _SQUARE), stacked(masks)).reshape(masks.shape)
 
 
 def _filled(masks: np.ndarray) -> np.ndarray:

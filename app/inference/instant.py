@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.metrics import softmax
 from ..core.splits import folds
-from ..imaging.features import FEATURE_COUNT, SIZE, blur_shift, haze_shift
+from ..imaging.features import FEATURE_COUNT, NOISE, SIZE, blur_shift, haze_shift
 from .samples import Samples, calibrate
 from .size_cue import SizeCue
 
@@ -73,7 +73,7 @@ def fit_discriminant(
     looks = features[:, :SIZE].astype(float)
     means = members.T @ looks / counts.clip(1)[:, None]
     scatter = looks - means[labels]
-    units = np.sqrt(scatter.var(axis=0) + 0.05 * looks.var(axis=0)) + 1e-3
+    units = np.sqrt(scatter.var(axis=0) + 0.02 * looks.var(axis=0) + NOISE[:SIZE] ** 2)
     shrinkage = _SHRINKAGE + (1 - _SHRINKAGE) * 10 / (10 + len(labels))
     covariance = (1 - shrinkage) * _second_moment(scatter) + shrinkage * np.diag(units**2)
     # Counting other light as part of each class's scatter turns the boundaries away from it.

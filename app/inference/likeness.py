@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..imaging.features import COLUMNS, FEATURE_COUNT
+from ..imaging.features import COLUMNS, FEATURE_COUNT, NOISE
 
 # Colour leads, as it does for the eye. Traits that vary much within one kind count least.
 _EMPHASIS = {
@@ -23,7 +23,7 @@ def looks(features: np.ndarray) -> np.ndarray:
     for name, weight in _EMPHASIS.items():
         emphasis[COLUMNS[name]] = weight
     some = _some(features)
-    centre, scales = some.mean(axis=0), emphasis / (some.std(axis=0) + 1e-3)
+    centre, scales = some.mean(axis=0), emphasis / np.hypot(some.std(axis=0), NOISE).astype("f4")
     scaled = (some - centre) * scales
     axes = scales[:, None] * np.linalg.eigh(scaled.T @ scaled)[1][:, -_AXES:]
     return features @ axes - centre @ axes

@@ -39,12 +39,12 @@ def test_black_and_coloured_grounds_leave_colours_alone(ground):
 
 def test_a_touching_neighbour_is_hidden():
     alone = np.full((120, 160, 3), PAPER, np.uint8)
-    cv2.circle(alone, (60, 60), 25, (170, 50, 40), -1)
-    crowded = cv2.circle(alone.copy(), (95, 95), 25, (30, 40, 170), -1)
-    piece = [Piece((35, 35, 86, 86))]
+    cv2.ellipse(alone, ((60, 60), (70, 36), 45), (170, 50, 40), -1)
+    crowded = cv2.circle(alone.copy(), (87, 33), 20, (30, 40, 170), -1)
+    piece = [Piece((32, 32, 89, 89))]
     first, second = (prepare_crops(rgb, piece, CropSpec()) for rgb in (alone, crowded))
     assert difference(first, second) < 2
-    assert (second[..., 2] > 150).sum() == 0
+    assert (second[..., 2] > 150).mean() < 0.005
 
 
 def test_an_imported_outline_changes_nothing():

@@ -3,14 +3,12 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import onnx
 import pytest
 from beads import BY_COLOUR, BY_SIZE, UNLABELLED, add_beads, bead_tray, names
 
 from traylab.core.errors import TrayLabError
-from traylab.core.pieces import Piece
 from traylab.imaging.photos import write_photo
 from traylab.inference.model import load_model
 from traylab.inference.model_file import TRAYS, read_info, write_info
@@ -50,21 +48,21 @@ def test_a_model_trained_on_single_pieces_works_on_trays(project):
     assert list(model.info.held_out) == ["singles"]
 
 
-@pytest.mark.parametrize("zoom", [1, 2.5])
 @pytest.mark.parametrize("make_up", [["good"] * 20, ["bad"] * 20, ["good"] + ["bad"] * 19])
-def test_size_decides_whatever_the_neighbours_and_the_resolution(project, make_up, zoom):
+def test_size_decides_whatever_the_neighbours(project, make_up):
     model = trained(project, kinds=BY_SIZE)
     rgb, pieces = bead_tray(9, make_up, BY_SIZE)
-    larger = cv2.resize(rgb, None, fx=zoom, fy=zoom)
-    scaled = [replace(p, box=tuple(np.multiply(p.box, zoom))) for p in pieces]
-    assert read(model, larger, scaled) == names(pieces)
+    assert read(model, rgb, pieces) == names(pieces)
 
 
-def test_size_is_ignored_at_an_unknown_scale(project):
+def test_size_follows_the_resolution_and_is_ignored_at_an_unknown_scale(project):
     cue = trained(project, kinds=BY_SIZE).info.size_cue
     sizes, logits = np.array(cue.setups[0]["means"]), np.zeros((2, 2))
-    assert cue.evidence(sizes, cue.setups[0]["diagonal"], logits).argmax(axis=1).tolist() == [0, 1]
-    assert not cue.evidence(sizes + np.log(3), cue.setups[0]["diagonal"], logits).any()
+    diagonal, thrice = cue.setups[0]["diagonal"], np.log(3)
+    assert cue.weight > 0
+    for shift in (0, thrice):
+        assert cue.evidence(sizes + shift, diagonal + shift, logits).argmax(1).tolist() == [0, 1]
+    assert not cue.evidence(sizes + thrice, diagonal, logits).any()
 
 
 def test_strangers_are_unknown_but_another_days_light_is_not(project):
@@ -210,7 +208,8 @@ def test_an_unusable_model_file_is_refused_by_name(project, spoil, cause):
 def test_using_a_model_imports_nothing_heavy(project):
     script = (
         "import sys, numpy, traylab; from traylab.core.pieces import Piece;"
-        "traylab.load_model(sys.argv[1]).classify(numpy.ones((9, 9, 3), 'u1'), [Piece((1, 1, 8, 8))]);"
+        "model = traylab.load_model(sys.argv[1]);"
+        "model.classify(numpy.ones((9, 9, 3), 'u1'), [Piece((1, 1, 8, 8))]);"
         "print(*{'torch', 'sklearn', 'scipy', 'numba', 'onnx', 'PySide6'} & set(sys.modules))"
     )
     ran = subprocess.run([sys.executable, "-c", script, trained(project).path], capture_output=True)
