@@ -13,7 +13,7 @@ from .lot import Scale
 Point = tuple[float, float]
 
 _ANGLES = np.linspace(0, np.pi, 60, endpoint=False)
-_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32).T
 _SHORTEST_LINE_PIXELS = 10
 _LEAST_ROUNDNESS = 0.85
 _SPOKES = 32
@@ -47,7 +47,8 @@ def in_millimetres(points: np.ndarray, scale: Scale) -> np.ndarray:
 def size_of(outline: np.ndarray, scale: Scale | None) -> np.ndarray:
     """Length and width as callipers read them at their widest and narrowest, and the area."""
     points = in_millimetres(outline, scale) if scale else outline.astype(np.float32)
-    spans = np.ptp(points @ _DIRECTIONS, axis=0)
+    reaches = _DIRECTIONS @ cv2.convexHull(points)[:, 0].T
+    spans = reaches.max(axis=1) - reaches.min(axis=1)
     return np.array([spans.max(), spans.min(), cv2.contourArea(points)], np.float32)
 
 

@@ -19,6 +19,7 @@ from ..inference.outline import outline
 from .lot import Scale, Tray, TrayPiece
 from .marker_sheet import find_sheet
 from .measuring import in_millimetres, lab_colours, size_of, surface_pixels
+from .tips import with_tips
 
 _SURVEY_SIDE = 1000
 _REDUCTIONS = (8, 4, 2, 1)
@@ -86,7 +87,7 @@ def _read_pieces(
         return ()
     readings = model.classify_file(photo, found)
     rgb, zoom = photo.survey()
-    outlines = [np.asarray(piece.outline, np.float32) for piece in found]
+    outlines = with_tips(photo, [np.asarray(piece.outline, np.float32) for piece in found])
     gains = balance_gains(ground_colour(rgb, boxes_of(found) * zoom))
     colours = lab_colours(apply_gains(surface_pixels(rgb, outlines, zoom), gains))
     probabilities = readings.probabilities.astype(np.float32)

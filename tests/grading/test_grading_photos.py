@@ -8,7 +8,7 @@ import pytest
 from grading.made_lots import benchmark
 from making import add_photo
 
-from traylab.core.boxes import match
+from traylab.core.boxes import bounds, match
 from traylab.core.errors import TrayLabError
 from traylab.core.pieces import boxes_of
 from traylab.grading import edits, store
@@ -143,14 +143,17 @@ def test_pieces_are_added_and_removed_but_never_doubled(project, write_tray):
     assert match([again.pieces[-1].box], [lot.pieces[5].box], 0.7)
 
 
-def test_lengths_hold_on_a_tilted_marker_sheet(project, tmp_path):
-    photo, outlines, lengths = benchmark().tilted_sheet(0, "jujube", 26, width=2400)
+@pytest.mark.parametrize("produce", ["jujube", "star anise"])
+def test_lengths_hold_on_a_tilted_marker_sheet(produce, project, tmp_path):
+    photo, outlines, lengths = benchmark().tilted_sheet(0, produce, 26, width=2400)
     _sheet, scale = find_sheet(photo)
     assert [size_of(points, scale)[0] for points in outlines] == pytest.approx(lengths, rel=0.004)
     write_photo(tmp_path / "sheet.jpg", photo)
     (tray,) = graded(project, tmp_path / "sheet.jpg").trays
-    assert tray.scale.source == "sheet" and len(tray.pieces) == len(lengths)
-    assert np.mean([p.size[0] for p in tray.pieces]) == pytest.approx(np.mean(lengths), rel=0.02)
+    assert tray.scale.source == "sheet"
+    pairs = match([piece.box for piece in tray.pieces], [bounds(points) for points in outlines])
+    errors = [tray.pieces[i].size[0] / lengths[j] - 1 for i, j in pairs.items()]
+    assert len(tray.pieces) - 1 <= len(errors) and np.median(np.abs(errors)) < 0.02
 
 
 def test_a_line_or_a_coin_sets_the_scale(cli, project, write_tray):

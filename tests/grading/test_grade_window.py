@@ -1,0 +1,228 @@
+import shutil
+
+import pypdf
+import pytest
+from driving import Person, middle
+from making import add_photo
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from traylab.grading import store
+from traylab.grading.rule_files import example_rules, project_rules, save_rules
+from traylab.project.lots import reports_of, search_lots, waiting_lots
+from traylab.views.grade.starting import start_with_model
+
+
+class Inspector(Person):
+    @property
+    def grade(self):
+        return self.window.desk.workspaces["grade"]
+
+    @property
+    def page(self):
+        return self.grade.page
+
+    @property
+    def canvas(self):
+        return self.page.checking.view
+
+    @property
+    def stored(self):
+        return store.load(self.window.bench.project, self.grade.session.lot.id)
+
+    @property
+    def dialog(self):
+        return QApplication.activeModalWidget()
+
+    def settle(self):
+        def quiet():
+            QApplication.processEvents()
+            desk = self.window.desk
+            return not self.window.bench.busy and not (
+                desk and desk.name == "grade" and self.grade.session.busy
+            )
+
+        self.qtbot.waitUntil(quiet, timeout=120_000)
+
+    def go_to_grade(self):
+        desk = self.window.desk
+        self.click_on(desk.rail.widgetForAction(desk.rail_actions["grade"]))
+
+    def drop(self, *paths):
+        assert self.grade.take_files(list(paths))
+        self.settle()
+
+    def type_in(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+
+    def choose(self, title):
+        next(a for a in self.grade.command_actions if a.command.title.startswith(title)).trigger()
+        self.settle()
+
+    def accept_dialog(self):
+        self.click_on(self.dialog.accept_button)
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The files handed to the system's viewer."""
+    files = []
+    monkeypatch.setattr(
+        QDesktopServices, "openUrl", lambda url: not files.append(url.toLocalFile())
+    )
+    return files
+
+
+@pytest.fixture
+def inspector(qtbot, window):
+    person = Inspector(qtbot, window)
+    person.go_to_grade()
+    return person
+
+
+def test_three_clicks_lead_from_an_open_project_to_a_pdf(
+    qtbot, window, project, write_tray, opened
+):
+    window.bench.show_photo(photo_id := add_photo(project, write_tray("lot.jpg", count=60)[0]))
+    window.bench.selected_photo_ids = [photo_id]
+    person = Inspector(qtbot, window)
+    person.go_to_grade()
+    person.click_on(person.page.selected_button)
+    verdict = person.page.banner.title.text()
+    assert verdict.startswith("Grade") and "example rules" in person.page.banner.rules.text()
+    person.click_on(person.page.print_button)
+    assert person.actions == 3 and verdict in pypdf.PdfReader(opened[0]).pages[0].extract_text()
+    assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
+
+
+def test_digits_correct_pieces_and_the_verdict_follows(inspector, write_tray):
+    inspector.drop(write_tray("a.jpg", count=20)[0])
+    strip, before = inspector.page.checking.strip, inspector.page.banner.title.text()
+    for _piece in range(8):  # faster than the verdict can follow
+        QTest.keyClicks(QApplication.focusWidget(), "4")
+    inspector.settle()
+    assert [p.checked for p in inspector.stored.pieces].count(3) == 8 and len(strip.keys) == 12
+    assert inspector.page.banner.title.text().startswith("Meets no grade") and "Grade" in before
+    inspector.press("Return", "X", "Del")
+    assert len(inspector.stored.pieces) == 19 and len(strip.keys) == 9
+    inspector.press(*["Ctrl+Z"] * 11)
+    assert [piece.checked for piece in inspector.stored.pieces] == [None] * 20
+    assert inspector.page.banner.title.text() == before
+
+
+def test_a_piece_is_picked_removed_and_added_on_the_photo(inspector, write_tray):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    point = middle(inspector.stored.pieces[3].box)
+    inspector.click(point)
+    inspector.press("2")
+    assert inspector.stored.pieces[3].checked == 1
+    inspector.click(point)
+    inspector.press("Del")
+    assert len(inspector.stored.pieces) == 11
+    inspector.press("W")
+    inspector.click(point)
+    assert inspector.stored.pieces[-1].added
+
+
+def test_a_drawn_line_sets_the_scale_and_a_stand_keeps_it(inspector, write_tray):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    inspector.choose("Set the scale by a line")
+    inspector.drag((100, 100), (900, 100))
+    inspector.dialog.length.setValue(400)
+    inspector.dialog.fixed.setChecked(True)
+    inspector.accept_dialog()
+    assert inspector.stored.trays[0].scale.matrix[0] == pytest.approx(0.5, rel=0.01)
+    inspector.click_on(inspector.page.next_button)
+    inspector.drop(write_tray("b.jpg", 11, count=12)[0])
+    assert inspector.stored.has_scale and len(inspector.stored.trays) == 1
+
+
+def test_what_is_still_being_typed_gets_into_the_report_and_a_change_is_an_amendment(
+    inspector, project, write_tray, opened
+):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    inspector.type_in(inspector.page.details.fields["supplier"], "<b>Li 4</b>")
+    inspector.press("Ctrl+P")
+    assert "<b>Li 4</b>" in pypdf.PdfReader(opened[0]).pages[0].extract_text()
+    assert not any(piece.checked for piece in inspector.stored.pieces)
+    inspector.type_in(inspector.page.details.fields["mass_g"], "1500")
+    inspector.press("Return")
+    assert "Is the mass right?" in inspector.page.banner.questions.text()
+    inspector.click_on(inspector.page.print_button)
+    QTest.keyClicks(inspector.dialog.reason, "Weighed")
+    inspector.accept_dialog()
+    first, second = reports_of(project, inspector.stored.id)
+    assert (second.amends, second.reason, len(opened)) == (first.number, "Weighed", 2)
+
+
+def test_the_queue_is_typed_or_dropped_and_fed_by_the_camera(
+    inspector, project, write_tray, tmp_path, opened
+):
+    (tmp_path / "queue.csv").write_text("Lot;Supplier;Mass\nA;Li;20,5\n")
+    inspector.drop(tmp_path / "queue.csv")
+    table = inspector.grade.queue.table
+    table.setCurrentIndex(table.lots.index(1, 0))
+    table.setFocus()
+    inspector.press("B", "Tab", "W", "Return")
+    assert [(e.name, e.supplier) for e in waiting_lots(project)] == [("A", "Li"), ("b", "w")]
+    inspector.press("Ctrl+Right")
+    for seed in (10, 11):
+        inspector.window.bench.photo_arrived.emit(write_tray(f"{seed}.jpg", seed, count=12)[0])
+        inspector.settle()
+        inspector.press("Ctrl+P")
+    graded = [(e.name, e.mass_g, e.summary["total"]) for e in search_lots(project)]
+    assert graded == [("b", None, 12), ("A", 20.5, 12)] and not waiting_lots(project)
+
+
+def test_a_past_lot_is_found_plotted_and_reopened(inspector, cli, project, write_tray):
+    for seed, name in ((10, "north"), (11, "south")):
+        cli("grade", project.folder, write_tray(f"{seed}.jpg", seed, count=seed)[0], "--lot", name)
+    history = inspector.grade.history
+    inspector.grade.tabs.setCurrentWidget(history)
+    inspector.type_in(history.search, "nor")
+    inspector.settle()
+    assert len(history.table.lots.entries) == 1 and len(history.plot.listDataItems()) == 1
+    history.table.setFocus()
+    inspector.press("Return")
+    assert inspector.page.details.fields["name"].text() == "north"
+    assert len(inspector.canvas.overlay.pieces) == 10
+
+
+def test_edited_rules_are_no_longer_examples_and_apply_at_once(inspector, project, write_tray):
+    inspector.drop(write_tray("a.jpg", count=20)[0])
+    inspector.choose("Rules")
+    dialog = inspector.dialog
+    assert dialog.rules() == example_rules()["star-anise"]
+    limit = dialog.grades[0].rows[1]
+    limit.kind.setCurrentIndex(limit.kind.findData("pieces_per_mass"))
+    limit.at_least.setValue(9)
+    inspector.click_on(dialog.accept_button)
+    assert "limit 2" in dialog.error.text()
+    limit.at_most.setValue(50)
+    dialog.grades[0].rows[2].removed.emit()
+    inspector.accept_dialog()
+    assert len(project_rules(project).grades[0].limits) == 2
+    banner = inspector.page.banner
+    assert (banner.title.text(), banner.rules.text()) == ("Incomplete", "Star anise")
+    assert "Enter the sample mass" in banner.explanation.text()
+
+
+def test_a_model_file_and_a_rule_file_are_all_an_inspector_needs(
+    qtbot, window, project, write_tray, tmp_path, monkeypatch
+):
+    model = shutil.copy(project.resolve(project.setting("grading_model")), tmp_path / "m.onnx")
+    save_rules(tmp_path / "r.toml", example_rules()["star-anise"])
+    answers = iter([model, tmp_path / "r.toml"])
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(next(answers)), ""))
+    window.bench.set_project(None)
+    person = Inspector(qtbot, window)
+    start_with_model(window.bench)
+    person.settle()
+    model.unlink()
+    person.drop(write_tray("a.jpg", count=20)[0])
+    assert person.page.banner.title.text().startswith("Grade")
