@@ -65,7 +65,7 @@ class Child:
         self._reader.start()
 
     def send(self, kind: str, **values: Any) -> None:
-        with suppress(OSError):  # `receive` reports its death
+        with suppress(OSError, ValueError):  # `receive` reports its death
             self._input.write(json.dumps({"kind": kind, **values}).encode() + b"\n")
             self._input.flush()
 

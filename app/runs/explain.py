@@ -1,6 +1,7 @@
 """Grad-CAM for a finished run. The gradient is taken in a child process, which stays for more."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -9,10 +10,11 @@ import numpy as np
 from ..core.errors import TrayLabError
 from ..core.i18n import _
 from ..imaging.crops import crops_from_file
-from ..inference.model import load_model
+from ..inference.model import Model, load_model
 from ..project.features import open_photo
 from ..project.project import Project
 from ..project.runs import Run
+from .catalogue import catalogue
 from .child import Child
 from .frozen import RunFiles
 from .manage import model_of
@@ -41,17 +43,23 @@ class Explanation:
 
 
 def can_explain(project: Project, run: Run) -> bool:
-    return RunFiles(project.folder, run.id).weights.exists()
+    entry = catalogue().get(run.settings["model"])
+    classifier = entry is not None and entry.task == "classify"
+    return classifier and RunFiles(project.folder, run.id).weights.exists()
 
 
 class Explainer:
     """Use it from one thread at a time; `close` may come from another."""
 
     def __init__(self, project: Project, run: Run) -> None:
-        self._project, self._model = project, load_model(model_of(run))
+        self._project, self._path = project, model_of(run)
         if not can_explain(project, run):
-            raise TrayLabError(_("Grad-CAM needs a neural network, which this run has not."))
+            raise TrayLabError(_("Grad-CAM needs a neural classifier, which this run is not."))
         self._child = Child("explain", RunFiles(project.folder, run.id))
+
+    @cached_property
+    def _model(self) -> Model:
+        return load_model(self._path)
 
     def explain(self, piece_id: int, class_index: int | None = None) -> Explanation:
         """For the class given, or else the one that the model predicts."""

@@ -71,6 +71,14 @@ def queue_again(project: Project, run_id: int) -> Claim:
     return claim
 
 
+def withdraw(project: Project, claim: Claim) -> None:
+    """Cancel a run that has not started."""
+    try:
+        records.update_run(project, claim.run_id, state=RunState.CANCELLED)
+    finally:
+        claim.release()
+
+
 def list_runs(project: Project) -> list[Run]:
     return [
         replace(run, state=RunState.INTERRUPTED) if run.active and _abandoned(project, run) else run

@@ -89,12 +89,12 @@ QUICK = Recipe(
         zoom=(0.9, 1.15),
         shift=0.04,
         rotation=180,
-        brightness=0.2,
-        contrast=0.15,
-        saturation=0.1,
-        tint=0.03,
-        blur=0.7,
-        noise=0.015,
+        brightness=0.3,
+        contrast=0.3,
+        saturation=0.2,
+        tint=0.02,  # any more washes out the tints that tell cultivars apart
+        blur=1.0,
+        noise=0.035,
         ground=0.25,
     ),
 )

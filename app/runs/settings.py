@@ -25,9 +25,9 @@ LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**31 - 1),
 }
 _PRETRAINED_QUICK = {"optimiser": "adamw", "learning_rate": 1e-3, "identity_start": False}
-_SIZES = (32, 48, 64, 96, 128, 160, 224)
-# A larger input pays only if the network still sees this many crops.
-_ENOUGH_CROPS = 60_000
+# Each input size pays only if the network still sees this many crops. At 32 pixels the last
+# feature maps shrink to a single cell, so that size is the last resort.
+_CROPS_FOR_SIZE = {48: 6000} | dict.fromkeys((64, 96, 128, 160, 224), 60_000)
 
 
 @dataclass(frozen=True)
@@ -122,8 +122,11 @@ class RunSettings:
         if fixed := self.full_recipe().size:
             return fixed
         entry = self.entry
-        smallest = max(entry.smallest, 64 if self.pretrained else 0)
         work = gmacs_per_second * 60 * (self.minutes or DEFAULT_MINUTES)
-        crops = _ENOUGH_CROPS / (10 if self.pretrained else 1)
-        affordable = 224 * math.sqrt(work / crops / entry.gmacs)
-        return max([smallest, *(s for s in _SIZES if s <= min(affordable, 2 * piece_pixels))])
+        work *= 10 if self.pretrained else 1  # it needs far fewer crops
+        fitting = [
+            size
+            for size, crops in _CROPS_FOR_SIZE.items()
+            if size <= max(48, 2 * piece_pixels) and crops * entry.gmacs * (size / 224) ** 2 <= work
+        ]
+        return max(entry.smallest, 64 if self.pretrained else 0, *fitting)

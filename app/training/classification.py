@@ -45,7 +45,7 @@ class Classification:
         self.epoch_size = len(self.train)
         self.val_logits: Tensor | None = None
         """From just before the validation groups joined."""
-        self._seen = 0
+        self._seen, self._batch = 0, recipe.batch  # the loop may shrink the batch to fit memory
         self._joins = joins and len(self.val) > 0
         self._order = (-1, self.train)
         level = GROUND_LEVELS.get(store.spec.ground)
@@ -53,7 +53,7 @@ class Classification:
 
     def loss(self, seen: int, count: int) -> tuple[Tensor, Tensor]:
         indices = self._draw(seen, count)
-        self._seen = max(self._seen, seen)
+        self._seen, self._batch = max(self._seen, seen), count
         pictures = augment(self._pictures(indices), self._recipe.augmentation, self._ground)
         with mixed_precision(self._device):
             logits = self.network.logits(pictures)
@@ -86,8 +86,8 @@ class Classification:
             norm.momentum = None
         self.network.train()
         with torch.no_grad():
-            for seen in range(0, min(SETTLING_CROPS, self._seen // 4 + 1), self._recipe.batch):
-                self.loss(seen, self._recipe.batch)
+            for seen in range(0, min(SETTLING_CROPS, self._seen // 4 + 1), self._batch):
+                self.loss(seen, self._batch)
         for norm, momentum in zip(norms, momenta, strict=True):
             norm.momentum = momentum
 
@@ -124,7 +124,7 @@ class Classification:
     @torch.no_grad()
     def _logits(self, indices: np.ndarray) -> Tensor:
         self.network.eval()
-        batches = np.array_split(indices, -(-len(indices) // self._recipe.batch))
+        batches = np.array_split(indices, -(-len(indices) // self._batch))
         return torch.cat([self.network.logits(self._pictures(batch)) for batch in batches])
 
     def _judge(self, logits: Tensor, indices: np.ndarray) -> tuple[Tensor, Tensor]:

@@ -26,7 +26,7 @@ def grad_cam(classifier: Classifier, crop: np.ndarray, class_index: int) -> np.n
 
     with ExitStack() as hooks:
         for block in classifier.eval().network.modules():
-            if next(block.children(), None) is not None:
+            if isinstance(block, nn.Conv2d) or next(block.children(), None) is not None:
                 hooks.enter_context(block.register_forward_hook(note))
         logits = classifier.logits(as_pictures(torch.from_numpy(crop[None])))[0]
     # Against the other classes: what raises every logit alike is no evidence.

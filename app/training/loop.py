@@ -22,8 +22,6 @@ CHECKPOINT_SECONDS = 15
 # Validating against the clock, and saving, each take at most this share of the time.
 OVERHEAD = 0.04
 MIN_STEPS = 4
-# A tiny project's epochs are a step or two each, too few for a schedule that is left to us.
-MIN_OPEN_ENDED_STEPS = 600
 
 
 class Task(Protocol):
@@ -107,8 +105,6 @@ class Loop:
         With `fit_to_clock` the schedule is squeezed into the time; without, it is cut off.
         """
         place, total = self.place, self.recipe.epochs * self.task.epoch_size
-        if fit_to_clock:
-            total = max(total, MIN_OPEN_ENDED_STEPS * place.batch * (self.recipe.epochs >= 100))
         began = time.monotonic() - place.seconds
         while place.share < 1 and not self._supervisor.stopping:
             if self._supervisor.cancelled:

@@ -24,6 +24,8 @@ Network = TypeVar("Network", bound=nn.Module)
 
 # However long the photos take to read, training keeps this share of the time.
 MIN_TRAINING_SHARE = 0.4
+# A tiny project's epochs are a step or less each, too few for a schedule that is left to us.
+MIN_QUICK_STEPS = 600
 
 
 def train(files: RunFiles, channel: Channel) -> None:
@@ -48,6 +50,7 @@ class Session:
         place.batch = min(place.batch, orders["batch"] or place.batch)
         place.facts |= {"device": self.device.type, "batch": place.batch}
         self.recipe = replace(recipe, batch=place.batch)
+        self._read_share = -1.0
         torch.manual_seed(self.settings.seed)
 
     @property
@@ -66,7 +69,9 @@ class Session:
         """The `Progress` of reading the photos."""
         if self.channel.cancelled:
             raise Cancelled
-        self.channel.send("reading", share=done / total)
+        if (share := round(done / total, 2)) != self._read_share:
+            self._read_share = share
+            self.channel.send("reading", share=share)
 
     def skipped(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
@@ -76,7 +81,11 @@ class Session:
         """Run the loop, leaving `closing_seconds` of the run's time for export and scoring."""
         place, whole = self.place, self.settings.seconds
         self.channel.send("started", facts=place.facts, curve=place.curve)
-        loop = Loop(task, self.recipe, place, self.channel, self.files.checkpoint)
+        recipe = self.recipe
+        if self.settings.recipe == "quick" and not self.settings.epochs:
+            least = MIN_QUICK_STEPS * recipe.batch / task.epoch_size
+            recipe = replace(recipe, epochs=max(recipe.epochs, least))
+        loop = Loop(task, recipe, place, self.channel, self.files.checkpoint)
         if self._saved:
             loop.restore(self._saved)
             self._saved = {}

@@ -1,0 +1,128 @@
+"""A detector's results: its scores, precision against recall, and what it got wrong."""
+
+import html
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QWidget
+
+from ...core.average_precision import CURVE_RECALLS, REPORTED_SCORE
+from ...core.boxes import match
+from ...core.classes import PALETTE
+from ...core.i18n import _
+from ...core.pieces import Piece, boxes_of
+from ...project.runs import Run
+from ...runs import detection_wording as wording
+from ..widgets.basics import column, plain_tip, text_label
+from ..widgets.crop_grid import CropGrid, Section, Tile
+from ..workbench import Workbench
+from .tables import TextTable
+
+if TYPE_CHECKING:
+    from ...runs.detection_scoring import Mistake
+
+
+class ScoresPane(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.summary, self.table = text_label(wrap=True), TextTable(wording.score_header())
+        note = _("Precision, recall and F1 count the finds that score {score:.0%} or more.")
+        method = text_label(note.format(score=REPORTED_SCORE), wrap=True, muted=True)
+        self.setLayout(column(self.summary, self.table, method, margin=6))
+
+    def show_run(self, run: Run) -> None:
+        scores = run.scores or {}
+        rows = wording.score_rows(scores)
+        self.summary.setText("\n".join(wording.finding_lines(scores)))
+        self.table.setRowCount(len(rows))
+        for number, cells in enumerate(rows):
+            self.table.set_row(number, cells).setToolTip(plain_tip(cells[0]))
+
+
+class PrecisionRecallPane(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self.plot = bench, pg.PlotWidget(enableMenu=False)
+        self._run: Run | None = None
+        self.plot.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        self.plot.setRange(xRange=(0, 100), yRange=(0, 100))
+        self.plot.showGrid(x=True, y=True, alpha=0.15)
+        self._legend = self.plot.addLegend(offset=(8, -8), verSpacing=-6)
+        self.setLayout(column(self.plot, margin=6))
+
+    def show_run(self, run: Run) -> None:
+        self._run, palette, colours = run, self.palette(), self._bench.colours
+        self.plot.clear()
+        self.plot.setBackground(palette.base().color())
+        self._legend.setLabelTextColor(palette.text().color())
+        for side, title in (("left", _("Precision, %")), ("bottom", _("Recall, %"))):
+            self.plot.setLabel(side, title)
+            self.plot.getAxis(side).setTextPen(palette.text().color())
+        for number, (name, own) in enumerate((run.scores or {})["per_class"].items()):
+            if own["support"]:
+                pen = pg.mkPen(colours.get(name, PALETTE[number % len(PALETTE)]), width=2)
+                points = 100 * CURVE_RECALLS, [100 * precision for precision in own["curve"]]
+                self.plot.plot(*points, pen=pen, name=html.escape(name), antialias=True)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self._run:
+            self.show_run(self._run)
+
+
+class MistakesPane(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self._reader = bench, bench.jobs.latest()
+        self._advice, self.gallery = text_label(wrap=True, muted=True), CropGrid()
+        self.gallery.opened.connect(self._open)
+        self.setLayout(column(self._advice, self.gallery, margin=6))
+
+    def show_run(self, run: Run) -> None:
+        self.gallery.show_tiles([])
+        self._advice.setText(_("Loading…"))
+        project, colours = self._bench.project, self._bench.colours
+
+        def read() -> tuple[list[Tile], list[Section]]:
+            from ...runs.detection import mistakes_of
+
+            return _gallery(mistakes_of(project, run), colours)
+
+        self._reader.submit(read, lambda made: self._show_gallery(*made))
+
+    def _show_gallery(self, tiles: list[Tile], sections: list[Section]) -> None:
+        self.gallery.show_tiles(tiles, sections)
+        advice = _("Double-click one to open its photo. A false find may be a piece nobody boxed.")
+        self._advice.setText(advice if tiles else _("Every piece was found and rightly named."))
+
+    def _open(self, row: int) -> None:
+        piece = self.gallery.tiles[row].piece
+        stored = self._bench.project.pieces(piece.photo_id)
+        if same := match(boxes_of([piece]), boxes_of(stored)):
+            self._bench.go_to_piece(piece.photo_id, stored[same[0]].id)
+        else:
+            self._bench.show_photo(piece.photo_id)
+            self._bench.go_to("label")
+
+
+def _gallery(
+    mistakes: list[tuple[Path, "Mistake"]], colours: dict[str, str]
+) -> tuple[list[Tile], list[Section]]:
+    titles = {"missed": _("Missed"), "false": _("False finds"), "misnamed": _("Wrong class")}
+    tiles, sections = [], []
+    for kind, title in titles.items():
+        own = [
+            Tile(
+                path,
+                Piece(made.box, made.true, photo_id=made.photo_id),
+                " → ".join(filter(None, (made.true, made.found))),
+                colours.get(made.true or made.found or ""),
+            )
+            for path, made in mistakes
+            if made.kind == kind
+        ]
+        tiles += own
+        sections += [Section(title, len(own))] if own else []
+    return tiles, sections
