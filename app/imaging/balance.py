@@ -25,7 +25,7 @@ def ground_colour(rgb: np.ndarray, boxes: Boxes) -> np.ndarray:
     for x0, y0, x1, y1 in np.ceil(as_array(boxes).clip(0) / step).astype(int).tolist():
         free[y0:y1, x0:x1] = False
     if free.mean() < 0.02:
-        rows, columns = (max(1, side // 10) for side in free.shape)
+        rows, columns = max(1, len(free) // 10), max(1, len(free[0]) // 10)
         free[np.ix_(np.r_[:rows, -rows:0], np.r_[:columns, -columns:0])] = True
     return np.median(survey[free], axis=0).astype(np.float32)
 

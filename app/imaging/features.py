@@ -79,7 +79,7 @@ def measure(cut: Cut, scale: float = 1.0) -> np.ndarray:
         "red": core.quantiles(red) / 100,
         "yellow": core.quantiles(yellow) / 100,
         **_texture([core.centred(channel) for channel in channels], core),
-        **_patches(*map(core.standardised, (level, red, yellow)), core),
+        **_patches(level, red, yellow, core),
         **_shape(cover.astype(np.float32) / 255, cut.widths / scale),
     }
     return np.column_stack([column for name in COLUMNS for column in found[name]]).astype("f4")
@@ -167,6 +167,7 @@ def _patches(
     level: np.ndarray, red: np.ndarray, yellow: np.ndarray, core: _Core
 ) -> dict[str, list[np.ndarray]]:
     """How much of a piece stands out, and how colour follows light. Neither changes with haze."""
+    level, red, yellow = map(core.standardised, (level, red, yellow))
     outliers = (level < -2.5, level < -1.5, level > 1.5, level > 2.5)
     return {
         "tails": [np.sqrt(core.mean(pixels.astype(np.float32))) for pixels in outliers],

@@ -151,7 +151,7 @@ def _without_neighbours(solid: np.ndarray, zones: _Zones) -> np.ndarray:
     # The cut leaves spurs along the neck.
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side // 6 | 1,) * 2)
     for piece, beside in zip(rest, neighbours, strict=True):
-        piece &= cv2.morphologyEx(piece, cv2.MORPH_OPEN, disc) | ~cv2.dilate(beside, disc)
+        piece[cv2.dilate(beside, disc) > cv2.morphologyEx(piece, cv2.MORPH_OPEN, disc)] = 0
     kept = solid.copy()
     kept[crowded] = rest
     return kept

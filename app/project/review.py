@@ -200,7 +200,8 @@ def uphold(project: Project, ids: Collection[int]) -> None:
     query = sa.select(pieces.c.id, pieces.c.class_id).where(among(pieces.c.id, ids))
     with project.reading() as connection:
         now = {id: class_id for id, class_id in connection.execute(query) if class_id}
-    project.set_setting(CHECKED_SETTING, list((dict(upheld(project)) | now).items()))
+    earlier = [pair for pair in upheld(project) if pair[0] not in now]
+    project.set_setting(CHECKED_SETTING, [*earlier, *now.items()])
 
 
 def upheld(project: Project) -> list[list[int]]:

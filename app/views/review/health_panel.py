@@ -22,7 +22,9 @@ class HealthPanel(QWidget):
         self._listed: list[Finding] = []
         self.balance, self.sizes = BalancePlot(), SizePlot()
         self.summary = text_label(muted=True)
-        self.findings = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.findings = QTreeWidget()
+        self.findings.setRootIsDecorated(False)
+        self.findings.setUniformRowHeights(True)
         self.findings.setHeaderLabels([_("Photo"), _("What needs attention")])
         self.findings.setColumnWidth(0, 220)
         self.findings.itemActivated.connect(self._open)

@@ -40,8 +40,8 @@ class ReviewWorkspace(Workspace):
         self.empty = EmptyPanel(_("Reading the project…"), "", self._to_label)
         self.panel = self._action_panel()
         self._middle, self._pages, pieces = QStackedWidget(), QStackedWidget(), QWidget()
-        for page in (self.empty, self.grid):
-            self._middle.addWidget(page)
+        self._middle.addWidget(self.empty)
+        self._middle.addWidget(self.grid)
         pieces.setLayout(row(column(self.filters, self._middle, self.hint), self.panel))
         for page in (pieces, self.health):
             self._pages.addWidget(page)
@@ -90,6 +90,7 @@ class ReviewWorkspace(Workspace):
     def _connect(self) -> None:
         self.reviewer.arranged.connect(self._show)
         self.tabs.currentChanged.connect(self._tab_chosen)
+        self.tabs.tabBarClicked.connect(self._tab_clicked)
         self.filters.class_chosen.connect(lambda position: self._ask(position=position))
         self.filters.sort_chosen.connect(self._sort_chosen)
         self.filters.clusters.valueChanged.connect(self.reviewer.regroup)
@@ -102,6 +103,11 @@ class ReviewWorkspace(Workspace):
     def _ask(self, **changes: object) -> None:
         self.reviewer.ask(**changes)
         self.grid.setFocus()
+
+    def _tab_clicked(self, tab: int) -> None:
+        """A click on the open tab brings it up to date."""
+        if tab == self.tabs.currentIndex():
+            self._tab_chosen(tab)
 
     def _tab_chosen(self, tab: int) -> None:
         self._pages.setCurrentIndex(int(tab == HEALTH_TAB))
