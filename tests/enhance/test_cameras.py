@@ -14,6 +14,7 @@ from making import noise_photo
 from traylab.core.errors import TrayLabError
 from traylab.imaging.photos import read_photo
 from traylab.imaging.render import render_tray
+from traylab.inference.finder import find
 from traylab.project import captures
 from traylab.project.splits import groups
 from traylab.sources import watched
@@ -195,7 +196,8 @@ def test_a_video_gives_one_capture_for_each_tray_at_rest(cli, project, tmp_path,
     first, second = trays
     table = np.full_like(first, 215)
     sliding = [np.roll(second, 40 * step, axis=1) for step in range(8, 0, -1)]
-    frames = [first] * 40 + [table] * 25 + sliding + [second] * 60
+    find(first)  # or the video would play on while the finder loads
+    frames = [first] * 60 + [table] * 25 + sliding + [second] * 60
     video = write_video(tmp_path / "belt.avi", frames, 20)
     taken = cli("capture", project.folder, "--camera", video, "--at-rest")["photos"]
     assert [photo.path for photo in project.photos()] == [Path(one["path"]) for one in taken]

@@ -31,48 +31,39 @@ _SWITCHES = {
     "use_cap": (_("Colorfulness cap"), ("colorfulness_cap",)),
     "use_contrast": (_("Contrast"), ("contrast_gain", "contrast_sigma")),
 }
-
-
-def _settings() -> list[Setting]:
-    return [
-        Setting(
-            "wavelet_gain",
-            _("Wavelet gain"),
-            _("Boosts the finest colour detail, away from edges. Zoom in to see it."),
-            2,
-        ),
-        Setting(
-            "saturation",
-            _("LUT saturation"),
-            _("Each colour's saturation changes by a share between these bounds."),
-            0,
-            percent=True,
-        ),
-        Setting(
-            "colorfulness_cap",
-            _("Colorfulness cap"),
-            _("A picture that is more colourful than this is toned down to it."),
-            0,
-        ),
-        Setting(
-            "contrast_gain",
-            _("Contrast gain"),
-            _("Local contrast is multiplied by a gain between these bounds."),
-            2,
-        ),
-        Setting(
-            "edge_thresholds",
-            _("Edge thresholds"),
-            _("Colour edges this strong are spared the wavelet boost."),
-            0,
-        ),
-        Setting(
-            "contrast_sigma",
-            _("Contrast window (px)"),
-            _("The sigma of the neighbourhood whose contrast is measured."),
-            1,
-        ),
-    ]
+# Each slider's title, tip and decimals. The first four are always on show.
+_SLIDERS = {
+    "wavelet_gain": (
+        _("Wavelet gain"),
+        _("Boosts the finest colour detail, away from edges. Zoom in to see it."),
+        2,
+    ),
+    "saturation": (
+        _("LUT saturation"),
+        _("Each colour's saturation changes by a share between these bounds."),
+        0,
+    ),
+    "colorfulness_cap": (
+        _("Colorfulness cap"),
+        _("A picture that is more colourful than this is toned down to it."),
+        0,
+    ),
+    "contrast_gain": (
+        _("Contrast gain"),
+        _("Local contrast is multiplied by a gain between these bounds."),
+        2,
+    ),
+    "edge_thresholds": (
+        _("Edge thresholds"),
+        _("Colour edges this strong are spared the wavelet boost."),
+        0,
+    ),
+    "contrast_sigma": (
+        _("Contrast window (px)"),
+        _("The sigma of the neighbourhood whose contrast is measured."),
+        1,
+    ),
+}
 
 
 class Controls(QWidget):
@@ -82,7 +73,10 @@ class Controls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.preset = PAPER
-        self.settings = {setting.key: setting for setting in _settings()}
+        self.settings = {
+            key: Setting(key, *looks, percent=key == "saturation")
+            for key, looks in _SLIDERS.items()
+        }
         self.switches = {key: QCheckBox(title) for key, (title, _keys) in _SWITCHES.items()}
         self.wavelet, self.denoise, self.denoise_size = QComboBox(), QComboBox(), QComboBox()
         self.seed = QSpinBox(maximum=int(LIMITS["seed"][1]))

@@ -199,7 +199,7 @@ class EnhanceWorkspace(Workspace):
         else:
             advice = _("Open a folder of photos, or choose Live camera above.")
             self.compare.clear("" if photo else advice)
-            self.strip.show_photo(photo)
+            self.strip.show_photo(photo, _("The photo's pieces will be shown here."))
         if photo:
             self.worker.load(photo.path)
 
