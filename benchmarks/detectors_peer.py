@@ -1,12 +1,14 @@
 """Drives Ultralytics for detectors.py, in an interpreter of its own. TrayLab is not imported."""
 
 import json
+import os
 import statistics
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
+import torch
 from ultralytics import YOLO, settings
 
 
@@ -14,7 +16,9 @@ def train(dataset: Path, minutes: str) -> dict[str, Any]:
     began, data = time.monotonic(), str(dataset / "data.yaml")
     quiet = {"plots": False, "device": "cpu", "project": str(dataset), "exist_ok": True}
     hours = float(minutes) / 60
-    YOLO("yolov8n.yaml").train(
+    fresh = YOLO("yolov8n.yaml")
+    fresh.add_callback("on_train_start", use_every_core)
+    fresh.train(
         data=data, time=hours, imgsz=640, batch=4, pretrained=False, amp=False, val=False, **quiet,
         name="run",
     )  # fmt: skip
@@ -37,7 +41,13 @@ def speed(dataset: Path) -> dict[str, Any]:
         for path in paths:
             model(path, imgsz=640, verbose=False)[0].boxes.data.tolist()
         rounds.append(time.perf_counter() - began)
+        use_every_core()
     return {"seconds": statistics.median(rounds[1:])}
+
+
+def use_every_core(*trainer: object) -> None:
+    """As TrayLab does, whatever the peer would choose."""
+    torch.set_num_threads(os.cpu_count() or 1)
 
 
 def trained(dataset: Path) -> YOLO:

@@ -31,7 +31,7 @@ class Cells(NamedTuple):
 
 def boxes_from(sides: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
     bins = torch.arange(BINS, device=sides.device, dtype=torch.float32)
-    reach = (sides.float().softmax(dim=-1) @ bins) * strides
+    reach = (sides.float().softmax(dim=-1) * bins).sum(dim=-1) * strides
     return torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1)
 
 

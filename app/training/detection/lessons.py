@@ -13,6 +13,7 @@ from ...imaging.box_augment import augment_at_random, balancing_weights
 from ...inference.runtime import in_parallel
 from ...runs.frozen import FrozenPhoto
 from ...runs.recipes import Recipe
+from ..classification import JOIN_AT
 from .collage import Collage
 from .mosaic import Mosaic
 from .photos import Reader, unreadable
@@ -24,8 +25,6 @@ Rng = np.random.Generator
 WINDOW_LENGTHS = 4.5
 """The side of a quick window, in pieces."""
 MOSAIC_SHARE = 0.7
-JOIN_AT = 0.4
-"""The share of the schedule after which validation photos are learnt from too, where they are."""
 MAX_STOCK_PIXELS = 150_000_000
 _PIECES_A_WINDOW = 12
 _PHOTOS_AT_ONCE = 8
