@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -108,12 +109,31 @@ def score_crops(restorer: Restorer, crops: np.ndarray) -> dict[str, Any]:
     }
 
 
-def sample_trial(
-    restorer: Restorer, photo: PhotoFile, boxes: Boxes, *, blur: bool, seed: int = 0
-) -> Trial:
-    """One crop to look at. Each seed gives another."""
-    (crop,) = scored_crops(photo, boxes, 1, seed)
-    return trial(restorer, crop, np.random.default_rng(seed) if blur else None)
+class RunSampler:
+    """Crops to look at, from a run's held-out photos. Files are read when first needed."""
+
+    def __init__(self, project_folder: Path, run_id: int, model: Path) -> None:
+        self.model, self._files = model, RunFiles(project_folder, run_id)
+
+    @cached_property
+    def mode(self) -> str | None:
+        """None unless the model is a cascade."""
+        return (read_info(self.model).restoration or {}).get("mode")
+
+    @cached_property
+    def _restorer(self) -> Restorer:
+        return open_restorer(self.model)
+
+    @cached_property
+    def _photos(self) -> list[FrozenPhoto]:
+        frozen = Frozen.load(self._files.frozen)
+        return held_out(frozen, SCORED_CROPS) or frozen.photos[:SCORED_CROPS]
+
+    def sample(self, seed: int, *, blur: bool) -> Trial:
+        photo = self._photos[seed % len(self._photos)]
+        file = photo.open(self._files.project_folder)
+        (crop,) = scored_crops(file, np.array(photo.boxes), 1, seed)
+        return trial(self._restorer, crop, np.random.default_rng(seed) if blur else None)
 
 
 def scored_crops(photo: PhotoFile, boxes: Boxes, count: int, seed: int = 0) -> np.ndarray:

@@ -25,7 +25,7 @@ def trays(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def generator_run(trays):
-    return trained(trays, "srgan", epochs=60, size=48)
+    return trained(trays, "srgan", epochs=36, size=48)
 
 
 @pytest.fixture(scope="session")

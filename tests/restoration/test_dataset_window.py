@@ -1,4 +1,6 @@
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from driving import Person
@@ -7,11 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from turntable import add_trays, add_turntable
 
+from traylab.inference.model import load_model
 from traylab.project.augmenting import training_augmenting
 from traylab.project.exporting import ExportOptions, export_dataset
 from traylab.project.project import Project
 from traylab.project.runs import add_run
 from traylab.project.thinning import aside_ids
+from traylab.views.train.restoration import RestorationPane
 
 
 @pytest.fixture
@@ -86,3 +90,17 @@ def test_sources_are_fused_from_the_window(person, project, tmp_path):
         "tray-3.png"
     ]
     assert len(project.photos()) == 3
+
+
+def test_a_cascades_results_show_four_pictures_and_store_the_mode(person, trays, cascade_run):
+    person.window.bench.set_project(Project.open(trays.folder))
+    model = Path(shutil.copy(cascade_run.model, trays.folder / "copy.onnx"))
+    pane = RestorationPane(person.window.bench)
+    person.qtbot.addWidget(pane)
+    pane.show_run(replace(cascade_run, model=model))
+    person.qtbot.waitUntil(lambda: not person.window.bench.jobs.busy, timeout=60_000)
+    assert [picture.image.width() for picture in pane.pictures] == [24, 96, 96, 96]
+    assert ["PSNR" in caption.text() for caption in pane.captions] == [False, True, True, False]
+    QTest.keyClick(pane.mode, Qt.Key.Key_End)
+    person.qtbot.waitUntil(lambda: not person.window.bench.jobs.busy, timeout=60_000)
+    assert load_model(model).mode == "never"

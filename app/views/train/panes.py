@@ -18,4 +18,4 @@ RESULT_PANES: dict[str, dict[str, str]] = {
     },
 }
 RESULT_PANES["restore"] = {_("Restoration"): "train.restoration:RestorationPane"}
-RESULT_PANES["cascade"] = RESULT_PANES.get("detect", {}) | RESULT_PANES["restore"]
+RESULT_PANES["cascade"] = RESULT_PANES["detect"] | RESULT_PANES["restore"]
