@@ -1,5 +1,6 @@
 """The window's content while a project is open: rail, source panel and workspaces."""
 
+import sys
 from functools import partial
 from importlib import import_module
 
@@ -29,6 +30,7 @@ class Desk(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
+        self._importer = bench.jobs.latest()
         self.name = "label"
         self.workspaces: dict[str, Workspace] = {}
         self.source = SourcePanel(bench)
@@ -63,9 +65,7 @@ class Desk(QWidget):
 
     def show_workspace(self, name: str) -> None:
         if name not in self.workspaces:
-            # Imported on first use, so that labelling never waits for plots or models.
-            module = import_module(f".{name}.workspace", __package__)
-            self.workspaces[name] = getattr(module, f"{name.title()}Workspace")(self._bench)
+            self.workspaces[name] = _workspace_type(name)(self._bench)
             self.stack.addWidget(self.workspaces[name])
         if name != self.name:
             self.workspace.deactivate()
@@ -82,6 +82,15 @@ class Desk(QWidget):
         for workspace in self.workspaces.values():
             workspace.shutdown()
 
+    def _load_and_show(self, name: str) -> None:
+        if f"{__package__}.{name}.workspace" in sys.modules:
+            self._importer.discard()
+            self.show_workspace(name)
+        else:
+            self._importer.submit(
+                partial(_workspace_type, name), lambda _type: self.show_workspace(name)
+            )
+
     def _focus_workspace(self) -> None:
         if self.workspace.focusProxy():
             self.workspace.setFocus()
@@ -90,10 +99,15 @@ class Desk(QWidget):
         title, icon = WORKSPACES[name]
         return Command(
             title,
-            partial(self.show_workspace, name),
+            partial(self._load_and_show, name),
             [f"Ctrl+{number}"],
             "view",
             icon,
             checked=lambda: self.name == name,
             separated=number == 1,
         )
+
+
+def _workspace_type(name: str) -> type[Workspace]:
+    """Imported on first use, so that labelling never waits for plots or models."""
+    return getattr(import_module(f".{name}.workspace", __package__), f"{name.title()}Workspace")

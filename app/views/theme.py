@@ -12,17 +12,17 @@ PHOTO_GROUND = QColor("#777777")
 _Role = QPalette.ColorRole
 # Each role's light colour, then its dark one.
 _COLOURS = {
-    (_Role.Window,): ("#f2f2f2", "#262626"),
+    (_Role.Window,): ("#f2f2f2", "#343434"),
     (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1b1b"),
     (_Role.AlternateBase,): ("#f7f7f7", "#222222"),
-    (_Role.Button,): ("#fafafa", "#383838"),
+    (_Role.Button,): ("#fafafa", "#454545"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1c1c1c", "#ebebeb"),
     (_Role.PlaceholderText,): ("#666666", "#a3a3a3"),
     (_Role.Highlight, _Role.Accent): ("#1565c0", "#2f76c9"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): ("#1565c0", "#7db4f5"),
-    (_Role.Light,): ("#ffffff", "#4a4a4a"),
-    (_Role.Mid, _Role.Midlight): ("#cfcfcf", "#454545"),
+    (_Role.Light,): ("#ffffff", "#5c5c5c"),
+    (_Role.Mid, _Role.Midlight): ("#cfcfcf", "#555555"),
     (_Role.Dark, _Role.Shadow): ("#9e9e9e", "#121212"),
 }
 

@@ -49,6 +49,7 @@ def _file_commands(bench: Workbench, opener: Opener) -> list[Command]:
         always(_("Open a project…"), opener.choose_project, ["Ctrl+O"]),
         always(_("Open the sample project"), opener.open_sample),
         always(_("Open a folder of photos…"), opener.choose_folder, ["Ctrl+U"], separated=True),
+        opened(_("Capture"), bench.capture_requested.emit, ["F9"]),
         opened(_("Import…"), later(".exchange.flows", "import_labels"), ["Ctrl+I"]),
         opened(_("Export…"), later(".exchange.flows", "export_dataset"), ["Ctrl+E"]),
         opened(_("Hand photos to a colleague…"), lambda: hand_over(bench.selected_photo_ids)),

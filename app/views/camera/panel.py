@@ -46,8 +46,7 @@ class CameraPanel(QScrollArea):
         self.choice = QComboBox(minimumContentsLength=6)
         self.choice.setAccessibleName(_("Camera"))
         self.start_button = button(_("Start"), self.toggle)
-        capture = Command(_("Capture"), self.intake.capture, ["F9"])
-        self._capture = CommandAction(capture, bench, desk)  # on the desk, so it works in any tab
+        self._capture = CommandAction(Command(_("Capture"), self.intake.capture), bench, self)
         self.capture_button = button(_("Capture (F9)"), self._capture.trigger, primary=True)
         self.at_rest = QCheckBox(_("When a new tray is at rest"))
         self.on_timer = QCheckBox(_("Every"))

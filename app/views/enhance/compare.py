@@ -24,7 +24,7 @@ def link_views(views: Sequence[PhotoView]) -> None:
         if leader.isVisible() and leader.picture:
             for view in views:
                 if view is not leader:
-                    view.set_view(leader.scale, leader.origin, fitted=leader._fitted)
+                    view.set_view(leader.scale, leader.origin, fitted=leader.fitted)
 
     for view in views:
         view.view_changed.connect(partial(follow, view))
@@ -132,7 +132,7 @@ class Compare(QWidget):
     def set_side_by_side(self, apart: bool) -> None:
         self.view.divider, self.view.movable = (0, False) if apart else (0.5, True)
         self.view.setCursor(Qt.CursorShape.ArrowCursor if apart else Qt.CursorShape.SplitHCursor)
-        self.left.set_view(self.view.scale, self.view.origin, fitted=self.view._fitted)
+        self.left.set_view(self.view.scale, self.view.origin, fitted=self.view.fitted)
         self.left.setVisible(apart)
         self.view.update()
 

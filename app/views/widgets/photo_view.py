@@ -50,7 +50,7 @@ class PhotoView(QWidget):
         self._loader = PictureLoader(jobs)
         self._coarse_path: Path | None = None
         self._framed: tuple[int, int] | None = None
-        self._fitted = True
+        self.fitted = True
         self._grabbed: QPointF | None = None
 
     def show_file(self, path: Path, neighbours: Sequence[Path] = ()) -> None:
@@ -89,7 +89,7 @@ class PhotoView(QWidget):
         return QRectF(self.to_photo(rect.topLeft()), self.to_photo(rect.bottomRight()))
 
     def set_view(self, scale: float, origin: QPointF, *, fitted: bool = False) -> None:
-        self._fitted = fitted
+        self.fitted = fitted
         if (scale, origin) != (self.scale, self.origin):
             self.scale, self.origin = scale, origin
             self.update()
@@ -146,7 +146,7 @@ class PhotoView(QWidget):
             self.paint_over(painter, self.area_of(QRectF(event.rect()).adjusted(-6, -6, 6, 6)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitted:
+        if self.fitted:
             self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -167,7 +167,7 @@ class PhotoView(QWidget):
     def _set_picture(self, picture: Picture) -> None:
         self.picture = picture
         size = picture.width, picture.height
-        if self._fitted or size != self._framed:
+        if self.fitted or size != self._framed:
             self.fit()
         self._framed = size
         self._load_detail()
