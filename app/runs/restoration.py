@@ -56,7 +56,7 @@ def score_held_out(
 
 
 def evaluate_restorer(
-    model: Path, project: Project, crops: int = 256, progress: Progress = silent
+    model: Path, project: Project, crops: int = 2 * SCORED_CROPS, progress: Progress = silent
 ) -> Scored:
     """On the project's photos that the generator has not learnt from."""
     restorer, problems = open_restorer(model), list[Problem]()
