@@ -92,7 +92,8 @@ def _bars(figure: "Figure", labels: list[str], values: list[float], title: str) 
         bars, fmt="%.1f", label_type="center" if min(values) > max(values) / 8 else "edge"
     )
     axes.set(xlabel=title, yticks=range(len(labels)), yticklabels=labels)
-    axes.invert_yaxis()
+    spare = max(3 - len(labels), 0) / 2  # or a lone bar would fill the figure
+    axes.set_ylim(len(labels) - 0.5 + spare, -0.5 - spare)
     return axes
 
 

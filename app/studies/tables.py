@@ -144,7 +144,7 @@ def tables_of(study: Study) -> list[Table]:
 def remarks(study: Study) -> list[str]:
     """How the rows were made, and what a reader must know to judge them."""
     request, rows = study.request, rows_of(study)
-    lines = [] if request.runs else [_method(study)]
+    lines = [_("Each run as it was trained.") if request.runs else _method(study)]
     if best := chosen(study):
         lines.append(_("Best on the validation photos: {label}.").format(label=best))
     if good := next((row["good_class"] for row in rows if "good_class" in row), None):

@@ -76,6 +76,7 @@ class StudyForm(FormDialog):
         self.presets.offer(((name, name) for name in self._presets), list(self._presets)[:1])
         self._lay_out()
         self._connect()
+        self.kind.setFocus()
         self._kind_chosen()
 
     def request(self) -> Request:
@@ -190,6 +191,7 @@ class StudyForm(FormDialog):
         ]
         for field, visible in shown:
             self.form.setRowVisible(field, visible)
+        self.adjustSize()
 
     def _estimate(self) -> None:
         self._plan = None
@@ -213,6 +215,7 @@ class StudyForm(FormDialog):
                 auto = _("Auto ({value})").format(value=value) if value else _("Auto")
                 spin.setSpecialValueText(_("Auto") if spin.value() else auto)
         self.accept_button.setEnabled(True)
+        self.accept_button.setDefault(True)
 
     def _refused(self, error: Exception) -> None:
         self.estimate.setText("–")
