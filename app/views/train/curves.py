@@ -12,8 +12,8 @@ from ...project.runs import Run
 from ...runs.catalogue import catalogue
 from ..widgets.basics import column, row, text_label
 
-# Yellow is lost on a white ground.
-_COLOURS = [colour for colour in PALETTE if colour != "#f0e442"]
+# Yellow is lost on a white ground, and dark blue on a selected row.
+_COLOURS = [colour for colour in PALETTE if colour not in ("#f0e442", "#0072b2")]
 # What the loop's "accuracy" is for tasks where it is no share.
 _OTHER_SCORES = {"restore": _("PSNR, dB")}
 
@@ -54,7 +54,7 @@ class Curves(QWidget):
                 scale = 100 if "accuracy" in measure and not other else 1
                 values = [scale * point[measure] for point in points]
                 self._line(run, measure).setData([point["epoch"] for point in points], values)
-        notes = [_("Thin lines are training, and dotted ones with marks validation.")]
+        notes = [_("Lines show training and dots validation.")]
         if any(run.facts.get("validation_joined") for run in runs):
             notes.append(_("Validation ends half way, where its photos join the training."))
         if entry and entry.task in ("detect", "cascade"):

@@ -127,7 +127,9 @@ class TrainWorkspace(Workspace):
             with self.bench.guarded():
                 command.run()
 
-        return button(command.title, act)
+        made = button(command.title, act)
+        made.hide()  # all of them at once would widen the window
+        return made
 
     def _lay_out(self) -> None:
         bar, page, results = QWidget(), QWidget(), QSplitter(Qt.Orientation.Vertical)
@@ -161,6 +163,8 @@ class TrainWorkspace(Workspace):
 
             self.studies = StudiesPanel(self.bench)
             page.setLayout(row(self.studies))
+        if self.tabs.currentIndex():
+            self.studies.refresh()
 
     def _listed(self, runs: list[Run]) -> None:
         self._pages.setCurrentIndex(bool(runs))
