@@ -69,7 +69,8 @@ def _unrivalled(boxes: np.ndarray, scores: np.ndarray, least: float, iou: float)
     kept = [cells[:0]]
     for start in range(0, len(cells), _BOXES_AT_ONCE):
         run = cells[start : start + _BOXES_AT_ONCE]
-        rectangles = np.hstack([boxes[run, :2], boxes[run, 2:] - boxes[run, :2]]).astype(float)
-        kept.append(run[np.array(cv2.dnn.NMSBoxes(rectangles, scores[run], 0, iou), int)])
+        rectangles = np.hstack([boxes[run, :2], boxes[run, 2:] - boxes[run, :2]])
+        rows = cv2.dnn.NMSBoxes(rectangles.tolist(), scores[run].tolist(), 0, iou)
+        kept.append(run[np.array(rows, np.intp)])
     cells = np.concatenate(kept)
     return cells[suppress(boxes[cells], scores[cells], iou)] if len(kept) > 2 else cells

@@ -38,7 +38,7 @@ class C2f(nn.Module):
     ) -> None:
         super().__init__()
         half, unit = width // 2, Residual if residual else nn.Sequential
-        self.enter = conv(width_in, width)
+        self._half, self.enter = half, conv(width_in, width)
         self.units = nn.ModuleList(
             unit(conv3(half, half, 1), conv3(half, half, 1)) for _ in range(units)
         )
@@ -46,7 +46,7 @@ class C2f(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         both = self.enter(x)
-        stops, last = [both], both[:, self.enter[0].out_channels // 2 :]
+        stops, last = [both], both[:, self._half :]
         for unit in self.units:
             last = unit(last)
             stops.append(last)

@@ -77,7 +77,7 @@ def test_a_paper_strategy_is_cancelled_resumed_and_exported_from_another_runs_we
         tray = disc_tray(seed, count=6 * (seed > 0), colours={"red": (170, 50, 40)})
         add_tray(other, f"tray-{seed}", *tray, split=split)
     weights = RunFiles(trained[0].folder, trained[1].id).weights
-    chosen = {"epochs": 8, "size": 96, "batch": 2, "pretrained": str(weights), "split": "all"}
+    chosen = {"epochs": 8, "size": 96, "batch": 2, "pretrained": str(weights)}
 
     def cancel_under_way(status):
         if status.run.curve:

@@ -36,7 +36,7 @@ class Collage:
         self._chances = np.cumsum(np.bincount(labels)[labels] ** -float(balance))
 
     def draw(self, rng: Rng) -> Scene:
-        stock = self._stocks[rng.integers(len(self._stocks))]
+        stock = self._stocks[int(rng.integers(len(self._stocks)))]
         zoom = math.exp(rng.uniform(-_ZOOM, _ZOOM))
         keeps_pieces = rng.random() < _AS_PHOTOGRAPHED or not self._cuttings
         view = self._view(stock, zoom, rng, on_piece=keeps_pieces and rng.random() < 0.75)

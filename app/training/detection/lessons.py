@@ -78,7 +78,7 @@ class WholePhotos:
 
     def _any(self, rng: Rng) -> Scene:
         for index in np.roll(self._pool, rng.integers(self.epoch_size)):
-            if scene := self._read(index, rng):
+            if scene := self._read(int(index), rng):
                 return scene
         raise unreadable(self._reader.problems)
 
@@ -116,7 +116,7 @@ def read_stocks(
 
     def read(photo: FrozenPhoto) -> Stock | None:
         scene = reader.read(photo)
-        return scene and take_apart(scene)
+        return take_apart(scene) if scene else None
 
     ordered, ends = _by_turns(photos), time.monotonic() + seconds
     stocks: list[tuple[FrozenPhoto, Stock]] = []

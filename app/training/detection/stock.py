@@ -42,7 +42,7 @@ def take_apart(scene: Scene) -> Stock:
         return Stock(scene, np.empty((0, len(_ANGLES), 2)), rgb, [])
     found = find_masks(Pyramid(rgb), boxes, ground_colour(rgb, boxes))
     hulls = np.stack([_hull(mask, box) for mask, box in zip(found.masks, boxes, strict=True)])
-    cuttings = [_cut(scene, found, hulls, row) for row in np.flatnonzero(_whole(scene))]
+    cuttings = [_cut(scene, found, hulls, row) for row in np.flatnonzero(_whole(scene)).tolist()]
     return Stock(scene, hulls, _emptied(rgb, boxes), cuttings)
 
 
