@@ -88,7 +88,8 @@ def _request(
     classes: tuple[str, ...],
     **plain: Any,
 ) -> Request:
-    chosen = {name: list(v) if isinstance(v, tuple) else v for name, v in plain.items()} | {
+    chosen: dict[str, Any] = {k: list(v) if isinstance(v, tuple) else v for k, v in plain.items()}
+    chosen |= {
         "models": [name for names in models for name in names.split(",") if name.strip()],
         "presets": [choose_preset(project, name).to_dict() for name in presets],
         "classes": class_map(classes, [piece_class.name for piece_class in project.classes()]),

@@ -23,7 +23,8 @@ def lighting(
     rgb: np.ndarray, boxes: np.ndarray, strength: float, rng: np.random.Generator
 ) -> np.ndarray:
     """A dimmer, warmer lamp, off to one side."""
-    lost = np.linspace(*rng.permutation(_DIMMING), rgb.shape[1])[:, None]
+    left, right = rng.permutation(_DIMMING)
+    lost = np.linspace(left, right, rgb.shape[1])[:, None]
     gains = (1 - strength * lost) * _WARM_CAST**strength
     return cv2.convertScaleAbs(rgb * gains.astype(np.float32))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..core.errors import TrayLabError
 from ..core.i18n import _
 from ..imaging.preset import PAPER, Preset
+from ..inference.restorer import DEFAULT_MODE
 from ..runs.catalogue import DEFAULT_MODEL, INSTANT, Entry, catalogue, entry_named
 from ..runs.settings import HUB, RunSettings
 from ..runs.tasks import TASKS
@@ -141,6 +142,9 @@ def _shared(request: Request, entries: list[Entry]) -> tuple[int, int | None]:
 
 def _plain(request: Request, entry: Entry) -> Arm:
     pretrained = request.pretrained and entry.has_pretrained
+    options: Row = {"restoration": DEFAULT_MODE} if entry.task == "cascade" else {}
+    if KINDS[request.kind].chooses:
+        options["keep_validation"] = True
     settings = RunSettings(
         entry.name,
         "quick" if entry.name == INSTANT else request.recipe,
@@ -150,7 +154,7 @@ def _plain(request: Request, entry: Entry) -> Arm:
         classes=request.classes,
         pretrained=HUB if pretrained else None,
         device=request.device,
-        options={"keep_validation": True} if KINDS[request.kind].chooses else {},
+        options=options,
         recipe_of=request.paper,
     )
     label = _("{model}, pretrained").format(model=entry.title) if pretrained else entry.title

@@ -1,6 +1,7 @@
 """Training a study's runs on a Ray cluster. Photos go there, and model files come back."""
 
 import ipaddress
+import logging
 import os
 import socket
 import threading
@@ -51,7 +52,7 @@ def _connect(address: str) -> Any:
     try:
         # Left to itself, Ray tries an address where nothing listens for minutes.
         socket.create_connection((host, port), _CONNECT_SECONDS).close()
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:  # Ray's errors share no narrower base
         ray.shutdown()
         reason = _("The Ray cluster at {address} could not be joined: {why}")

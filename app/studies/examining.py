@@ -93,10 +93,11 @@ class Examination:
         rows = [{"cascade": False, **shared, **clean.row, "blurred": blurred.row["map50"]}]
         rows[0] |= self._arm.published
         generator = stored_run(self._project, self._study.arms[0].run or 0)
+        restorer = model_of(generator)
         limit = max(BLURRED_ABOVE, generator.facts["usual_blur"])
         with tempfile.TemporaryDirectory() as folder:
             joined = shutil.copyfile(self._model.path, Path(folder, "cascade.onnx"))
-            join(joined, model_of(generator), "auto", limit)
+            join(joined, restorer, "auto", limit)
             clean, blurred = self._test(load_model(joined), CLEAN, BLURRED)
         rows.append({"cascade": True, **shared, **clean.row, "blurred": blurred.row["map50"]})
         if printed := published_for(settings, "strategies").get(f"{settings.recipe}-cascade"):

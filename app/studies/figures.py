@@ -69,7 +69,8 @@ def rendered(chart: Chart, study: Study, format: str, dpi: int = 200) -> bytes:
 
 @cache
 def _style() -> Any:
-    from matplotlib import cycler, font_manager
+    from matplotlib import font_manager
+    from matplotlib.rcsetup import cycler
 
     installed = {font.name for font in font_manager.fontManager.ttflist}
     lines = cycler(linestyle=["-", "--", ":"]) * cycler(color=PALETTE)
@@ -158,11 +159,13 @@ def _robustness(figure: "Figure", study: Study) -> None:
 
 
 def _curves(figure: "Figure", study: Study) -> None:
-    axes, lines = figure.subplots(), {}
+    axes, lines = figure.subplots(), dict[str, Any]()
     for label, arms in by_label(study).items():
         for curve in filter(None, (arm.details["curve"] for arm in arms)):
             same = lines.get(label)
-            look = {"color": same.get_color(), "linestyle": same.get_linestyle()} if same else {}
+            look: Any = (
+                {"color": same.get_color(), "linestyle": same.get_linestyle()} if same else {}
+            )
             epochs, scores = np.transpose(curve)
             lines[label] = axes.plot(epochs, 100 * scores, marker=".", **look)[0]
     measure = _("Validation {measure}").format(measure=COLUMNS[study.score].title)

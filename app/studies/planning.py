@@ -134,7 +134,7 @@ def _never_tested(examples: Frozen, folds: dict[int | None, Frozen]) -> list[str
 
 
 def _of_finished_runs(project: Project, request: Request, estimator: Estimator) -> Plan:
-    arms = []
+    arms: list[Arm] = []
     for number, run_id in enumerate(dict.fromkeys(request.runs), 1):
         run = stored_run(project, run_id)
         model_of(run)

@@ -37,7 +37,7 @@ def run_study(
     with claimed(load_study(project, study_id)), ExitStack() as stack:
         runner = _Runner(project, load_study(project, study_id), progress, on_arm)
         stack.callback(runner.meter.close)
-        if ray and runner.study.waiting:
+        if ray and runner.study.waiting and not runner.study.request.runs:
             from .cluster import joined
 
             runner.cluster = stack.enter_context(joined(ray))

@@ -52,5 +52,5 @@ def _detector(network: Any, request: dict[str, Any]) -> nn.Module:
     detector = network["detector"] if isinstance(network, nn.ModuleDict) else network
     weights = Path(request["weights"])
     if levels := weights.exists() and checkpoints.load(weights)[1].get("levels"):
-        detector.levels = levels  # type: ignore[assignment]
+        detector.levels = levels
     return Decoded(detector)

@@ -36,6 +36,10 @@ Choices = Iterable[tuple[str, Any]]
 
 
 class Ticks(QListWidget):
+    def __init__(self, height: int) -> None:
+        super().__init__()
+        self.setFixedHeight(height)
+
     def offer(self, choices: Choices, ticked: Iterable[Any] = ()) -> None:
         self.clear()
         for title, value in choices:
@@ -60,7 +64,7 @@ class StudyForm(FormDialog):
         self._presets = presets(bench.project)
         self._plan: Plan | None = None
         self.kind, self.source, self.good, self.recipe = (QComboBox() for _n in range(4))
-        self.models, self.presets = Ticks(maximumHeight=150), Ticks(maximumHeight=66)
+        self.models, self.presets = Ticks(150), Ticks(66)
         self.rates = QLineEdit(placeholderText=_("Three round the recipe's, or list your own"))
         self.folds, self.repeats = (_spin(1, LIMITS[n][1]) for n in ("folds", "repeats"))
         self.epochs, self.side, self.batch = (
@@ -246,7 +250,10 @@ def _fill(box: QComboBox, choices: Choices) -> None:
 
 
 def _spin(low: int, high: int, special: str = "") -> QSpinBox:
-    return QSpinBox(minimum=low, maximum=high, specialValueText=special, minimumWidth=100)
+    spin = QSpinBox(minimum=low, maximum=high)
+    spin.setSpecialValueText(special)
+    spin.setMinimumWidth(100)
+    return spin
 
 
 def _numbers(text: str) -> list[float]:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from ...core.errors import Problem
 from ...core.i18n import _
@@ -20,7 +20,7 @@ from ..widgets.basics import EmptyPanel, button, column, row, text_label
 from ..widgets.form_dialog import FormDialog
 from ..workbench import Workbench
 from .form import RAY_PREFERENCE, StudyForm
-from .results import Shown, StudyResults
+from .results import Shown, StudyResults, fitted_choice
 
 
 class StudiesPanel(QWidget):
@@ -30,9 +30,9 @@ class StudiesPanel(QWidget):
         self._reader, self._planner = bench.jobs.latest(), bench.jobs.latest()
         self._wanted: int | None = None
         self.results = StudyResults(bench.jobs.latest())
-        self.studies = QComboBox(minimumWidth=330)
+        self.studies = fitted_choice()
         self.studies.activated.connect(self._chosen)
-        self.state = text_label(muted=True)
+        self.state = text_label(wrap=True, muted=True)
         self.new = button(_("New study…"), self.ask, primary=True)
         self.stop = button(_("Stop"), self._stop)
         self.resume = button(_("Resume"), self._resume)
@@ -45,8 +45,8 @@ class StudiesPanel(QWidget):
         self.first = button(_("New study…"), self.ask, primary=True)
         self._pages, page = QStackedWidget(self), QWidget(self)
         buttons = self.stop, self.resume, self.export, self.delete
-        bar = row(self.new, self.studies, self.state, None, *buttons)
-        page.setLayout(column(bar, self.results))
+        bar = row(self.new, self.studies, None, *buttons)
+        page.setLayout(column(bar, self.state, self.results))
         self._pages.addWidget(EmptyPanel(_("No studies yet"), advice, self.first))
         self._pages.addWidget(page)
         self.setLayout(column(self._pages, margin=8))
@@ -88,6 +88,7 @@ class StudiesPanel(QWidget):
             running, waiting = shown.study.id in self._jobs, shown.study.waiting
             left = estimate_text(len(waiting), sum(arm.seconds for arm in waiting))
             self.state.setText(_("To do: {left}").format(left=left) if waiting else "")
+            self.state.setVisible(bool(waiting))
             self.stop.setVisible(running)
             self.resume.setVisible(bool(waiting) and not running)
             self.export.setEnabled(bool(shown.tables))

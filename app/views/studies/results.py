@@ -35,6 +35,10 @@ class Shown:
         return cls(study, tables_of(study), charts_of(study), remarks(study))
 
 
+def fitted_choice() -> QComboBox:
+    return QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+
 class Cells(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -76,7 +80,7 @@ class StudyResults(QWidget):
         self.shown: Shown | None = None
         self._drawer = drawer
         self.remarks = text_label(wrap=True, muted=True)
-        self.tables, self.charts = QComboBox(minimumWidth=190), QComboBox(minimumWidth=190)
+        self.tables, self.charts = fitted_choice(), fitted_choice()
         self.cells, self.view, self.picture = Cells(self), QTableView(), FittedPicture()
         self.view.setModel(self.cells)
         self.view.verticalHeader().hide()
