@@ -16,6 +16,7 @@ from ..inference.finder import Method, find_at, find_in_file
 from .piece_edits import add_pieces, confirmed, split_piece, without_doubles
 from .project import Project
 from .region import tray_region
+from .suggestions import chosen_detector
 
 
 @dataclass
@@ -33,9 +34,11 @@ def find_on_photo(
     sides = np.sqrt(areas(boxes_of(piece for piece in before if piece.confirmed)))
     size = float(np.median(sides)) if len(sides) else None
     region = tray_region(project, photo)
-    found = find_in_file(
-        PhotoFile(photo.path), method=method, region=region, known=before, size=size
-    )
+    file = PhotoFile(photo.path)
+    if method == "learned" and (detector := chosen_detector(project)):
+        found = [piece for piece in detector.find_file(file) if _within(piece, region)]
+    else:
+        found = find_in_file(file, method=method, region=region, known=before, size=size)
     with project.edit(
         _("Find pieces on all photos") if join else _("Find pieces"), join=join
     ) as edit:
@@ -88,3 +91,8 @@ def _halves(box: Box) -> list[Box]:
     if x1 - x0 >= y1 - y0:
         return [(x0, y0, (x0 + x1) / 2, y1), ((x0 + x1) / 2, y0, x1, y1)]
     return [(x0, y0, x1, (y0 + y1) / 2), (x0, (y0 + y1) / 2, x1, y1)]
+
+
+def _within(piece: Piece, region: Box | None) -> bool:
+    x, y = (piece.box[0] + piece.box[2]) / 2, (piece.box[1] + piece.box[3]) / 2
+    return region is None or (region[0] <= x <= region[2] and region[1] <= y <= region[3])

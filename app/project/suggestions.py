@@ -157,6 +157,13 @@ def _by_model(project: Project, path: Path) -> Classifier:
     return classify
 
 
+def chosen_detector(project: Project) -> Model | None:
+    """The model for suggestions, if it finds pieces itself."""
+    path = chosen_model(project)
+    model = _loaded(path, path.stat().st_mtime_ns) if path and path.is_file() else None
+    return model if model and model.info.detector else None
+
+
 @lru_cache(maxsize=1)
 def _loaded(path: Path, modified_ns: int) -> Model:
     return load_model(path)

@@ -7,6 +7,7 @@ from discs import add_tray, disc_tray
 from traylab.core.errors import TrayLabError
 from traylab.core.progress import Cancelled
 from traylab.inference.model import load_model
+from traylab.project import finding
 from traylab.project.project import Project
 from traylab.project.runs import stored_run
 from traylab.project.suggestions import suggest
@@ -57,6 +58,16 @@ def test_a_detector_grades_a_lot_and_suggests_classes(trained, other, cli):
     suggest(other, model=trained[1].model)
     stored = other.pieces(other.photos()[0].id)
     assert [piece.class_name for piece in stored] == [piece.class_name for piece in true]
+
+
+def test_find_uses_a_detector_chosen_for_suggestions_and_doubles_nothing(
+    trained, other, monkeypatch
+):
+    rgb, true = disc_tray(24)
+    add_tray(other, "tray", rgb, true[:5], done=False)
+    other.set_setting("suggestion_model", str(trained[1].model))
+    monkeypatch.delattr(finding, "find_in_file")
+    assert finding.find_on_photos(other).pieces == 15
 
 
 def test_unfinished_photos_are_never_background_and_empty_done_ones_are(other):
