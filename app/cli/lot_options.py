@@ -39,7 +39,7 @@ _TRAY_OPTIONS = (
         "--coin", type=float, nargs=3, metavar="X Y MM",
         help=_("Set the scale by a coin of known diameter on the first photo."),
     ),
-    click.option("--accept-photos", is_flag=True, help=_("Grade blurred or badly exposed photos.")),
+    click.option("--accept-photos", is_flag=True, help=_("Grade despite poor photos.")),
     click.option("--rules", type=PATH, metavar="FILE", help=_("A rule file.")),
 )  # fmt: skip
 

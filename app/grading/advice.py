@@ -71,7 +71,7 @@ def advise(sample: Sample, verdict: Verdict) -> Advice:
 
 def _needed(verdict: Verdict, plans: list[tuple[np.ndarray, int]]) -> list[tuple[np.ndarray, int]]:
     """The verdict's own limits must all be settled, but one failure rules out a better grade."""
-    needed = []
+    needed: list[tuple[np.ndarray, int]] = []
     for name, findings in verdict.findings.items():
         open_ones = [
             (f, plans[verdict.deciding.index(f)]) for f in findings if f in verdict.deciding

@@ -37,7 +37,7 @@ def photo_fault(tray: Tray) -> str:
     if not tray.pieces:
         return _("No piece was found on {photo}. Retake or remove it.").format(photo=tray.path.name)
     if tray.flaws and not tray.accepted:
-        text = _("{photo} is {flaws}. Retake it, or choose to use it anyway.")
+        text = _("{photo} is {flaws}. Retake or remove it, or choose to use it anyway.")
         return text.format(photo=tray.path.name, flaws=_flaws_text(tray))
     return ""
 
@@ -65,7 +65,12 @@ def questions(sample: Sample) -> list[str]:
 
 
 def _flaws_text(tray: Tray) -> str:
-    names = {"blurred": _("blurred"), "dark": _("too dark"), "bright": _("overexposed")}
+    names = {
+        "blurred": _("blurred"),
+        "dark": _("too dark"),
+        "bright": _("overexposed"),
+        "twin": _("a repeat of an earlier tray"),
+    }
     return ", ".join(names[flaw] for flaw in tray.flaws)
 
 

@@ -8,6 +8,7 @@ from ..core.errors import TrayLabError
 from ..core.i18n import _
 from .lot import MAX_MASS_G, Lot, PieceKey, Scale, Tray, TrayPiece
 from .measuring import coin_scale, size_of
+from .twins import TWIN, flagged
 
 
 def describe(lot: Lot, **details: Any) -> Lot:
@@ -27,7 +28,9 @@ def remove_pieces(lot: Lot, keys: Collection[PieceKey]) -> Lot:
 
 
 def remove_tray(lot: Lot, digest: str) -> Lot:
-    return replace(lot, trays=tuple(tray for tray in lot.trays if tray.digest != digest))
+    kept = [tray for tray in lot.trays if tray.digest != digest]
+    trays = (flagged(t, kept[:n]) if TWIN in t.flaws else t for n, t in enumerate(kept))
+    return replace(lot, trays=tuple(trays))
 
 
 def weigh_tray(lot: Lot, digest: str, mass_g: float | None) -> Lot:
@@ -36,7 +39,7 @@ def weigh_tray(lot: Lot, digest: str, mass_g: float | None) -> Lot:
 
 
 def accept_photos(lot: Lot) -> Lot:
-    """Grade the lot although its photos are blurred or badly exposed."""
+    """Grade the lot despite the flaws of its photos."""
     trays = (replace(tray, accepted=True) if tray.flaws else tray for tray in lot.trays)
     return replace(lot, trays=tuple(trays))
 

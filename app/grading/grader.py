@@ -6,9 +6,6 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-import numpy as np
-
-from ..core.boxes import as_array, match
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.files import read_bytes, unused_path, write_bytes
 from ..core.i18n import _
@@ -19,7 +16,7 @@ from ..inference.model import Model, load_model
 from ..inference.model_file import TRAYS
 from ..project.lots import lot_holding, lot_named, reports_of, waiting_lots
 from ..project.project import Project
-from . import edits, store
+from . import edits, store, twins
 from .lot import Details, Lot, LotModel, Scale, Tray
 from .reading import TrayPhoto, piece_at, read_tray
 from .rule_files import project_rules
@@ -27,8 +24,6 @@ from .rules import Rules
 
 MODEL_SETTING = "grading_model"
 FIXED_SCALE_SETTING = "fixed_scale"
-_SAME_LAYOUT = 0.9
-_FEWEST_FOR_A_LAYOUT = 8
 
 
 class Grader:
@@ -78,7 +73,7 @@ class Grader:
         for old in lot.trays:
             tray = read_tray(open_photo(self.project, lot, old), model)
             tray = edits.scaled(tray, old.scale) if old.scale else tray
-            trays.append(replace(old, pieces=tray.pieces, flaws=tray.flaws, removed=0))
+            trays.append(replace(old, pieces=tray.pieces, removed=0))
         return replace(started, trays=tuple(trays))
 
     def add_piece(self, lot: Lot, tray_digest: str, x: float, y: float) -> Lot:
@@ -112,12 +107,7 @@ class Grader:
         if twin := lot.tray(photo.digest):
             reason = _("This photo is in the lot already, as {name}. It is counted once.")
             raise TrayLabError(reason.format(name=twin.path.name), path)
-        tray = read_tray(photo, model)
-        if twin := next((other for other in lot.trays if _same_layout(tray, other)), None):
-            reason = _(
-                "This shows the same tray as {name}. It is left out; use Retake to swap them."
-            )
-            raise TrayLabError(reason.format(name=twin.path.name), path)
+        tray = twins.flagged(read_tray(photo, model), lot.trays)
         if tray.scale is None and (scale := self._borrowed_scale(lot, tray)):
             tray = edits.scaled(tray, scale)
         return replace(tray, seen_in=lot_holding(self.project, tray.digest, lot.id))
@@ -202,15 +192,3 @@ def open_photo(project: Project, lot: Lot, tray: Tray) -> TrayPhoto:
             return photo
     reason = _("The photo was moved or changed after grading. Put it back, or retake the tray.")
     raise TrayLabError(reason, tray.path)
-
-
-def _same_layout(first: Tray, second: Tray) -> bool:
-    """Whether the pieces lie in the same places, as on a resized copy or a second shot."""
-    count = max(len(first.pieces), len(second.pieces))
-    if min(len(first.pieces), len(second.pieces)) < max(_FEWEST_FOR_A_LAYOUT, _SAME_LAYOUT * count):
-        return False
-    boxes = [
-        as_array([piece.box for piece in tray.pieces]) / np.tile([tray.width, tray.height], 2)
-        for tray in (first, second)
-    ]
-    return len(match(boxes[0], boxes[1], 0.8)) >= _SAME_LAYOUT * count

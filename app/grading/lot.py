@@ -91,7 +91,7 @@ class Tray:
     mass_g: float | None = None
     scale: Scale | None = None
     flaws: tuple[str, ...] = ()
-    """What makes the photo unfit: `blurred`, `dark` or `bright`."""
+    """What makes the photo unfit: `blurred`, `dark`, `bright` or `twin`."""
     accepted: bool = False
     """A person chose to use it despite its flaws."""
     removed: int = 0

@@ -42,7 +42,7 @@ class Sheet:
         """Which points lie on a marker or the caption, where a finder may see a piece."""
         zones = np.array([*self.markers.values(), self.caption])
         inside = (points[:, None] >= zones[:, :2]) & (points[:, None] <= zones[:, 2:])
-        return inside.all(axis=2).any(axis=1)
+        return np.count_nonzero(inside.all(axis=2), axis=1) > 0
 
 
 SHEETS = {"A4": Sheet(297, 210, 0), "A3": Sheet(420, 297, 10), "Letter": Sheet(279.4, 215.9, 20)}

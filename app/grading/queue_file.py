@@ -88,7 +88,8 @@ def _lots(rows: list[Row], start: int, path: Path, problems: list[Problem]) -> l
         cells = {name: row[at] if at < len(row) else None for name, at in columns.items()}
         mass = cells.pop("mass_g", None)
         texts = {name: _text(cell) for name, cell in cells.items()}
-        if not any(texts.values()) or _heading(texts["name"])[0] in _TOTALS or row == rows[start]:
+        blank = not re.search(r"\w", "".join(texts.values()))
+        if blank or _heading(texts["name"])[0] in _TOTALS or row == rows[start]:
             continue
         grams = None
         try:
@@ -129,6 +130,7 @@ def _text(cell: object) -> str:
     if isinstance(cell, datetime):
         cell = cell.date()
     text = "" if cell is None else unicodedata.normalize("NFC", str(cell))
+    text = re.sub(r"[\x00-\x1f]", " ", text)
     # Excel's way of keeping a lot number's leading zeros in a CSV.
     return " ".join(re.sub(r'^="(.*)"$', r"\1", text).split())
 

@@ -1,6 +1,7 @@
 """From a photo to a tray: find the pieces, class them, measure them, and judge the photo."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _SURVEY_SIDE = 1000
 _REDUCTIONS = (8, 4, 2, 1)
 _DARKEST_HIGHLIGHTS = 55
 _MOST_BLOWN = 0.25
+_OUTLINE_TOLERANCE = 0.004
 
 
 class TrayPhoto(PhotoFile):
@@ -51,14 +53,19 @@ class TrayPhoto(PhotoFile):
 
 def read_tray(photo: TrayPhoto, model: Model) -> Tray:
     rgb, zoom = photo.survey()
-    sheet, scale = find_sheet(rgb, zoom) or (None, None)
-    found = model.find_file(photo)
+    with ThreadPoolExecutor(1) as aside:  # the finder's first looks leave a core free
+        marked, sharpness = (
+            aside.submit(find_sheet, rgb, zoom),
+            aside.submit(quality.sharpness, rgb),
+        )
+        found = model.find_file(photo)
+    sheet, scale = marked.result() or (None, None)
     if sheet and scale and found:
         boxes = boxes_of(found)
         printed = sheet.on_print(in_millimetres((boxes[:, :2] + boxes[:, 2:]) / 2, scale))
         found = [piece for piece, is_print in zip(found, printed, strict=True) if not is_print]
     pieces = _read_pieces(photo, model, found, scale)
-    flaws = _flaws(rgb, zoom, pieces) if pieces else ()
+    flaws = _flaws(rgb, zoom, pieces, sharpness.result()) if pieces else ()
     return Tray(photo.path, photo.digest, photo.width, photo.height, pieces, None, scale, flaws)
 
 
@@ -95,7 +102,7 @@ def _read_pieces(
         TrayPiece(
             number=row + 1,
             box=piece.box,
-            outline=outlines[row],
+            outline=_simplified(outlines[row]),
             probabilities=probabilities[row],
             size=size_of(outlines[row], scale),
             colour=colours[row],
@@ -105,7 +112,15 @@ def _read_pieces(
     )
 
 
-def _flaws(rgb: np.ndarray, zoom: float, pieces: Sequence[TrayPiece]) -> tuple[str, ...]:
+def _simplified(outline: np.ndarray) -> np.ndarray:
+    """Fewer points, since a lot may have to keep those of a thousand photos."""
+    tolerance = _OUTLINE_TOLERANCE * cv2.contourArea(outline) ** 0.5
+    return cv2.approxPolyDP(outline, tolerance, closed=True)[:, 0]
+
+
+def _flaws(
+    rgb: np.ndarray, zoom: float, pieces: Sequence[TrayPiece], sharpness: float
+) -> tuple[str, ...]:
     """Exposure is judged on the pieces: a blown or black ground does no harm."""
     surface = surface_pixels(rgb, [piece.outline for piece in pieces], zoom)
     glimpse = cv2.resize(rgb, (160, 120), interpolation=cv2.INTER_NEAREST)
@@ -113,7 +128,7 @@ def _flaws(rgb: np.ndarray, zoom: float, pieces: Sequence[TrayPiece]) -> tuple[s
     if brightest < _DARKEST_HIGHLIGHTS:
         return ("dark",)
     flaws = {
-        "blurred": quality.sharpness(rgb) < quality.BLURRED_BELOW,
+        "blurred": sharpness < quality.BLURRED_BELOW,
         "bright": quality.clipping(surface)[1] > _MOST_BLOWN,
     }
     return tuple(name for name, present in flaws.items() if present)

@@ -33,7 +33,8 @@ _KEYS = {
 
 def load_rules(path: Path) -> Rules:
     try:
-        return rules_from(tomllib.loads(read_text(path, MAX_FILE_BYTES)))
+        # Rules pasted from an e-mail or a web page come with no-break spaces.
+        return rules_from(tomllib.loads(read_text(path, MAX_FILE_BYTES).replace("\xa0", " ")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         reason = _("This is not a readable rule file: {cause}").format(cause=error)
         raise TrayLabError(reason, path) from None

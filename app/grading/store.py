@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from ..core.errors import TrayLabError
 from ..core.i18n import _
+from ..project.lots import reports_of, waiting_lots
 from ..project.project import Project
 from ..project.schema.base import among
 from ..project.schema.lots import lots, tray_pieces, trays
@@ -25,6 +26,8 @@ def save(project: Project, lot: Lot, stored: Lot | None = None) -> Result:
 
     `stored` is the lot as it was loaded or last saved: only what differs from it is written.
     """
+    if not lot.trays and reports_of(project, lot.id):
+        raise TrayLabError(_("A lot that has a report must keep a tray. Retake it instead."))
     result = Result(lot)
     row = _lot_row(lot) | {"summary": result.summary() if lot.trays else None}
     with project.writing() as connection:
@@ -37,8 +40,10 @@ def save(project: Project, lot: Lot, stored: Lot | None = None) -> Result:
     return result
 
 
-def enqueue(project: Project, waiting: Iterable[Details]) -> None:
-    if rows := [_lot_row(Lot(details)) for details in waiting]:
+def enqueue(project: Project, lots_to_come: Iterable[Details]) -> None:
+    """A lot that already waits with the very same details is not added again."""
+    waiting = set(map(_as_details, waiting_lots(project)))
+    if rows := [_lot_row(Lot(details)) for details in lots_to_come if details not in waiting]:
         with project.writing() as connection:
             connection.execute(lots.insert(), rows)
 
@@ -55,7 +60,7 @@ def load(project: Project, lot_id: int) -> Lot:
     if row is None:
         raise _gone()
     return Lot(
-        Details(*(getattr(row, name) for name in Details.__dataclass_fields__)),
+        _as_details(row),
         tuple(_as_tray(project, tray, pieces.get(tray.id, [])) for tray in tray_rows),
         LotModel(**row.model) if row.model else None,
         rules_from(row.rules) if row.rules else None,
@@ -81,7 +86,7 @@ def _lot_row(lot: Lot) -> dict[str, Any]:
 
 def _save_trays(project: Project, connection: sa.Connection, lot: Lot, stored: Lot) -> None:
     own = trays.c.lot_id == lot.id
-    dropped = [tray.digest for tray in stored.trays if not lot.tray(tray.digest)]
+    dropped = {tray.digest for tray in stored.trays} - {tray.digest for tray in lot.trays}
     connection.execute(trays.delete().where(own, among(trays.c.digest, dropped)))
     ids = {row.digest: row.id for row in connection.execute(trays.select().where(own))}
     for position, tray in enumerate(lot.trays):
@@ -121,6 +126,10 @@ def _save_pieces(
     ]
     if rows:
         connection.execute(tray_pieces.insert(), rows)
+
+
+def _as_details(row: object) -> Details:
+    return Details(*(getattr(row, name) for name in Details.__dataclass_fields__))
 
 
 def _as_piece(row: sa.Row[Any]) -> TrayPiece:

@@ -64,6 +64,6 @@ def plot_trend(entries: Sequence[LotEntry], target: Path) -> None:
             )
         axes.set_ylabel(_("Defects (%)"))
         axes.set_ylim(bottom=0)
-        figure.legend(drawn, list(lines), loc="outside right upper")
+        figure.legend([bars.lines[0] for bars in drawn], list(lines), loc="outside right upper")
         figure.autofmt_xdate()
         figure.savefig(draft, metadata={"Creator": MAKER})

@@ -117,7 +117,7 @@ def add_report(project: Project, report: Report) -> None:
         connection.execute(reports.insert().values(vars(report)))
 
 
-def _entries(project: Project, query: sa.Select[Any]) -> list[LotEntry]:
+def _entries(project: Project, query: sa.Executable) -> list[LotEntry]:
     with project.reading() as connection:
         return [LotEntry(*row) for row in connection.execute(query)]
 

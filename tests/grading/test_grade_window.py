@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from traylab.grading import store
 from traylab.grading.rule_files import example_rules, project_rules, save_rules
 from traylab.project.lots import reports_of, search_lots, waiting_lots
+from traylab.project.project import Project
 from traylab.views.grade.starting import start_with_model
 
 
@@ -126,7 +127,18 @@ def test_a_piece_is_picked_removed_and_added_on_the_photo(inspector, write_tray)
     assert len(inspector.stored.pieces) == 11
     inspector.press("W")
     inspector.click(point)
-    assert inspector.stored.pieces[-1].added
+    inspector.press("3")
+    assert inspector.stored.pieces[-1].added and inspector.stored.pieces[-1].checked == 2
+
+
+def test_closing_the_project_loses_no_edit(inspector, project, write_tray):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    QTest.keyClicks(QApplication.focusWidget(), "444")
+    inspector.type_in(inspector.page.details.fields["supplier"], "Li")
+    inspector.window.bench.set_project(None)
+    with Project.open(project.folder) as again:
+        (entry,) = search_lots(again)
+    assert (entry.supplier, entry.summary["counts"]["Buhege"]) == ("Li", 3)
 
 
 def test_a_drawn_line_sets_the_scale_and_a_stand_keeps_it(inspector, write_tray):
@@ -164,7 +176,7 @@ def test_the_queue_is_typed_or_dropped_and_fed_by_the_camera(
     inspector, project, write_tray, tmp_path, opened
 ):
     (tmp_path / "queue.csv").write_text("Lot;Supplier;Mass\nA;Li;20,5\n")
-    inspector.drop(tmp_path / "queue.csv")
+    inspector.drop(tmp_path / "queue.csv", tmp_path / "queue.csv")
     table = inspector.grade.queue.table
     table.setCurrentIndex(table.lots.index(1, 0))
     table.setFocus()

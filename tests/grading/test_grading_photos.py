@@ -71,9 +71,12 @@ def test_the_same_photo_twice_is_noticed_even_resized(cli, project, write_tray, 
     write_photo(
         tmp_path / "sent.jpg", cv2.resize(tray.rgb, (800, 600), interpolation=cv2.INTER_AREA)
     )
-    twins = photo, tmp_path / "copy.jpg", tmp_path / "sent.jpg"
-    found = cli("grade", project.folder, *twins, "--lot", "first", status=1)
-    assert found["total"] == 40 and len(found["problems"]) == 2
+    found = cli("grade", project.folder, photo, tmp_path / "copy.jpg", "--lot", "first", status=1)
+    assert found["total"] == 40 and "already" in found["problems"][0]["reason"]
+    found = cli("lots", "edit", project.folder, "first", "--add-photo", tmp_path / "sent.jpg")
+    assert found["grade"] is None and "sent.jpg is a repeat" in found["warnings"][0]
+    assert cli("lots", "edit", project.folder, "first", "--remove-tray", 1)["grade"]
+    photo = tmp_path / "sent.jpg"
     assert "“first”" in cli("grade", project.folder, photo)["warnings"][0]
 
 
@@ -121,6 +124,15 @@ def test_a_class_with_one_example_still_gives_an_answer(cli, write_tray, tmp_pat
 def test_another_product_is_unknown_and_gets_no_grade(cli, project, write_tray):
     found = cli("grade", project.folder, write_tray("a.jpg", 3, {"bean": 1})[0])
     assert found["counts"]["unknown"] > 30 and found["status"] == "withheld"
+
+
+def test_stones_and_coins_are_set_apart_and_come_first(cli, project, write_tray):
+    photo, tray = write_tray("a.jpg", 5, {"Dahong": 36, "stone": 2, "coin": 2})
+    found = cli("grade", project.folder, photo)
+    unknown = [p for p in found["photos"][0]["pieces"] if p["class"] == "unknown"]
+    strangers = [piece.box for piece in tray.pieces if piece.class_name != "Dahong"]
+    assert len(match([p["box"] for p in unknown], strangers)) == 4 >= len(unknown) - 1
+    assert set(found["to_check"][: len(unknown)]) == {f"1:{p['number']}" for p in unknown}
 
 
 def test_fifteen_hundred_pieces_are_each_counted_once(project, write_tray):

@@ -60,13 +60,13 @@ def annotated(rgb: np.ndarray, tray: Tray, colours: Sequence[str]) -> np.ndarray
     canvas = shrink(rgb, PHOTO_SIDE).copy()
     if max(canvas.shape) < PHOTO_SIDE / 2:  # so that outlines stay thin on a small photo
         canvas = cv2.resize(canvas, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
-    zoom, pen = canvas.shape[1] / tray.width, max(2, max(canvas.shape) // 600)
+    zoom = canvas.shape[1] / tray.width
     for piece in tray.pieces:
         colour, points = tuple(bytes.fromhex(colours[piece.current][1:])), piece.outline * zoom
-        cv2.polylines(canvas, [(points * 8).astype(np.int32)], True, colour, pen, cv2.LINE_AA, 3)
+        cv2.polylines(canvas, [(points * 8).astype(np.int32)], True, colour, 2, cv2.LINE_AA, 3)
         if piece.checked is not None:
             middle = points.mean(axis=0).astype(int).tolist()
-            cv2.circle(canvas, middle, pen * 2, (255, 255, 255), -1, cv2.LINE_AA)
+            cv2.circle(canvas, middle, 5, (255, 255, 255), -1, cv2.LINE_AA)
     return canvas
 
 

@@ -92,7 +92,7 @@ class Histograms(QWidget):
 
     def show_state(self, state: LotState) -> None:
         self._distributions, self._colours = state.distributions, state.colours
-        self.setMinimumHeight(4 * self.fontMetrics().height() * len(state.distributions))
+        self.setMinimumHeight(3 * self.fontMetrics().height() * len(state.distributions))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

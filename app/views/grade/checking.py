@@ -28,10 +28,12 @@ class CheckingPanel(QWidget):
         self._session = session
         self.selected: list[PieceKey] = []
         self._answered: set[PieceKey] = set()
+        self._present: set[PieceKey] = set()
         self._shown: Tray | None = None
         self._digests: list[str] = []
-        self.tabs = QTabBar(expanding=False, drawBase=False, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.mass = QLineEdit(maximumWidth=60)
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        self.mass = QLineEdit()
+        self.mass.setMaximumWidth(60)
         self.scale_button, self.tray_button = QPushButton(), QPushButton(_("This tray"))
         self.view = TrayView(session.bench.jobs)
         self.confirm_button = button(_("Right (Enter)"), self.confirm)
@@ -133,8 +135,9 @@ class CheckingPanel(QWidget):
         state = self._session.state
         digests = [tray.digest for tray in state.lot.trays]
         new = [number for number, digest in enumerate(digests) if digest not in self._digests]
-        self._digests, present = digests, set(state.result.sample.keys)
-        self.selected = [key for key in self.selected if key in present]
+        present = set(state.result.sample.keys)
+        added, self._digests, self._present = list(present - self._present), digests, present
+        self.selected = added if len(added) == 1 else [k for k in self.selected if k in present]
         self._list_trays(new[-1] if new else self.tabs.currentIndex())
         self.strip.show_state(state, self.selected, self._answered)
         if new and state.lot.trays[new[-1]].pieces and not state.lot.trays[new[-1]].flaws:

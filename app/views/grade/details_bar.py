@@ -56,7 +56,9 @@ class DetailsBar(QWidget):
             parts += [text_label(title), self._types if name == "product" else self.fields[name]]
         rest = QWidget(visible=False)
         rest.setLayout(row(*parts[8:]))
-        more = QToolButton(text=_("Origin, notes…"), checkable=True, autoRaise=True)
+        more = QToolButton(autoRaise=True)
+        more.setText(_("Origin, notes…"))
+        more.setCheckable(True)
         more.toggled.connect(rest.setVisible)
         self.setLayout(column(row(*parts[:8], more), rest))
         session.changed.connect(self._show)

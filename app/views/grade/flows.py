@@ -63,8 +63,13 @@ class Flows:
 
     def use_rules(self, rules: Rules) -> None:
         set_project_rules(self._project, rules)
-        if self._session.lot.trays:
-            self._session.edit(lambda lot: replace(lot, rules=rules))
+        if self._session.state.report:
+            self._bench.notify(_("This lot has a report, so it keeps the rules it was graded by."))
+        elif self._session.lot.trays:
+            self.apply_rules()
+
+    def apply_rules(self) -> None:
+        self._session.edit(lambda lot: replace(lot, rules=project_rules(self._project)))
 
     def print_report(self) -> None:
         self._with_reason(partial(self._issue, None))

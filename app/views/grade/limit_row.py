@@ -1,6 +1,6 @@
 """One limit in the rules editor, read as a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -42,7 +42,8 @@ class LimitRow(QWidget):
     def __init__(self, limit: Limit, classes: Sequence[str]) -> None:
         super().__init__()
         self.kind = _choices(_kinds(), limit.kind)
-        self.classes = QPushButton(minimumWidth=170, maximumWidth=170)
+        self.classes = QPushButton()
+        self.classes.setFixedWidth(170)
         self.classes.setMenu(menu := QMenu(self))
         self.class_actions = {}
         for name in dict.fromkeys([*limit.classes, *classes]):
@@ -68,8 +69,7 @@ class LimitRow(QWidget):
             Kind.PIECES_PER_MASS: [self.per_g, *bounds],
             Kind.SIZE: [*sizes, *bounds],
         }
-        remove = QToolButton(icon=icon("close"), autoRaise=True, toolTip=_("Remove this limit"))
-        remove.clicked.connect(self.removed)
+        remove = icon_button("close", _("Remove this limit"), self.removed.emit)
         self.setLayout(
             row(self.kind, self.classes, self.by, self.per_g, *sizes, None, *bounds, remove)
         )
@@ -103,6 +103,14 @@ class LimitRow(QWidget):
         shown = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideRight, 140)
         self.classes.setText(shown.replace("&", "&&"))
         self.classes.setToolTip(plain_tip(names))
+
+
+def icon_button(name: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setIcon(icon(name))
+    made.setToolTip(tip)
+    made.clicked.connect(lambda: on_click())
+    return made
 
 
 def _kinds() -> dict[str, str]:

@@ -10,7 +10,7 @@ from ...core.user import preference
 from ...grading import edits
 from ...grading.grader import grading_model
 from ...grading.rule_files import project_rules, rules_title
-from ..widgets.basics import EmptyPanel, button, column
+from ..widgets.basics import EmptyPanel, button, column, row, text_label
 from .checking import CheckingPanel
 from .details_bar import DetailsBar
 from .flows import Flows
@@ -51,6 +51,7 @@ class LotPage(QWidget):
 
     def refresh(self) -> None:
         state, before = self._session.state, self.stack.currentWidget()
+        focus: QWidget
         if state.lot.trays:
             self.banner.show_state(state)
             self.results.show_state(state)
@@ -63,6 +64,7 @@ class LotPage(QWidget):
             rules = project_rules(self._session.project)
             text = _("Rules: {rules}.").format(rules=rules_title(rules))
             self.no_photo.advice.setText(f"{self._photo_advice}\n{text}")
+            self._queued.setVisible(bool(state.lot.id))
             page, focus = self._waiting_page()
         self.stack.setCurrentWidget(page)
         self.setFocusProxy(focus)
@@ -96,6 +98,8 @@ class LotPage(QWidget):
         tray = self.checking.tray
         self._retaking = tray.digest if retake and tray else None
         self._bench.capture_requested.emit()
+        if self._retaking:
+            self._bench.notify(_("The next photo to arrive replaces this tray's."))
 
     def photo_arrived(self, path: Path) -> None:
         digest, self._retaking = self._retaking, None
@@ -115,6 +119,10 @@ class LotPage(QWidget):
     def next_lot(self) -> None:
         self.commit()
         self._session.next_lot()
+
+    def new_lot(self) -> None:
+        self.commit()
+        self._session.new_lot()
 
     def print_report(self) -> None:
         self.commit()
@@ -144,6 +152,15 @@ class LotPage(QWidget):
             self.files_button,
             button(_("Capture"), self.capture),
         )
+        self._queued = QWidget()
+        skip, new = (
+            button(_("Skip to the next"), self.next_lot),
+            button(_("Start another lot"), self.new_lot),
+        )
+        self._queued.setLayout(
+            row(None, text_label(_("This lot is from the queue."), muted=True), skip, new, None)
+        )
+        self.no_photo.layout().addWidget(self._queued)  # type: ignore[union-attr]
         self.model_button = button(
             _("Choose a model file…"), self._flows.choose_model, primary=True
         )

@@ -31,7 +31,10 @@ class ResultPanel(QTabWidget):
         self.model = text_label(wrap=True, muted=True)
         page = QWidget()
         page.setLayout(column(self.shares, column(self.totals, self.model, margin=8), None))
-        self.limits = QTreeWidget(rootIsDecorated=False, indentation=8, itemsExpandable=False)
+        self.limits = QTreeWidget()
+        self.limits.setRootIsDecorated(False)
+        self.limits.setIndentation(8)
+        self.limits.setItemsExpandable(False)
         self.limits.setFrameShape(QFrame.Shape.NoFrame)
         self.limits.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.limits.setAlternatingRowColors(True)
@@ -86,7 +89,8 @@ def _item(finding: Finding) -> QTreeWidgetItem:
 
 
 def _scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setBackgroundRole(QPalette.ColorRole.Base)
     area.setWidget(widget)
     return area

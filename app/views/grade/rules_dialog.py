@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
-    QToolButton,
     QWidget,
 )
 
@@ -18,10 +17,9 @@ from ...core.errors import TrayLabError, as_error
 from ...core.i18n import _
 from ...grading.rule_files import FORMAT, example_rules, load_rules, rules_from, save_rules
 from ...grading.rules import Grade, Kind, Limit, Rules
-from ..theme import icon
 from ..widgets.basics import button, column, row, text_label
 from ..widgets.form_dialog import FormDialog
-from .limit_row import Bound, LimitRow
+from .limit_row import Bound, LimitRow, icon_button
 from .starting import ask_rules, ask_target
 
 
@@ -29,19 +27,17 @@ class GradeBox(QFrame):
     def __init__(self, grade: Grade, classes: Sequence[str], editor: "RulesDialog") -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
         self._classes = classes
-        self.name = QLineEdit(grade.name, maximumWidth=260, placeholderText=_("The grade's name"))
+        self.name = QLineEdit(grade.name, placeholderText=_("The grade's name"))
+        self.name.setMaximumWidth(260)
         self.name.setStyleSheet("font-weight: 600")
         self.rows: list[LimitRow] = []
         self._limits = column()
         self._limits.setSpacing(3)
-        tools = []
-        for name, tip, run in (
-            ("arrow-up", _("Move up"), partial(editor.move_grade, self, -1)),
-            ("arrow-down", _("Move down"), partial(editor.move_grade, self, 1)),
-            ("trash-can-outline", _("Remove this grade"), partial(editor.remove_grade, self)),
-        ):
-            tools.append(QToolButton(icon=icon(name), autoRaise=True, toolTip=tip))
-            tools[-1].clicked.connect(lambda _checked=False, run=run: run())
+        tools = [
+            icon_button("arrow-up", _("Move up"), partial(editor.move_grade, self, -1)),
+            icon_button("arrow-down", _("Move down"), partial(editor.move_grade, self, 1)),
+            icon_button("delete", _("Remove this grade"), partial(editor.remove_grade, self)),
+        ]
         add = _plain_button(_("Add a limit"), lambda: self.add_limit(Limit(Kind.SHARE, at_most=5)))
         self.setLayout(column(row(self.name, add, None, *tools), self._limits, margin=6))
         for limit in grade.limits:

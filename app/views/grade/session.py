@@ -58,6 +58,7 @@ class Session(QObject):
         self._waiting: deque[tuple[str, Callable[[Progress], Any], Callable[[Any], object]]] = (
             deque()
         )
+        self._unmade: list[Callable[[Lot], Lot]] = []
         self._done: deque[Lot] = deque(maxlen=UNDO_STEPS)
         self._undone: deque[Lot] = deque(maxlen=UNDO_STEPS)
 
@@ -80,12 +81,18 @@ class Session(QObject):
             then()
 
     def edit(self, change: Callable[[Lot], Lot], title: str = "") -> None:
-        self.run(
-            title or _("Grading"), lambda _progress: self._saved(change(self.lot)), self._edited
-        )
+        def work(_progress: Progress) -> LotState:
+            self._unmade.remove(change)
+            return self._saved(change(self.lot))
+
+        self._unmade.append(change)
+        self.run(title or _("Grading"), work, self._edited)
 
     def open(self, lot_id: int) -> None:
         self._open(lambda: store.load(self.project, lot_id))
+
+    def new_lot(self) -> None:
+        self._open(Lot)
 
     def next_lot(self) -> None:
         self._open(lambda: self.grader.next_lot(self.lot.id))
@@ -133,7 +140,15 @@ class Session(QObject):
         self.run(_("Grading"), lambda _progress: self._saved(source[-1]) if source else None, done)
 
     def shutdown(self) -> None:
+        """Edits that still wait their turn are made now, so that closing loses none."""
         self._waiting.clear()
+        if self._unmade and self.lot.id:
+            self.bench.jobs.stop_all()
+            with self.bench.guarded():
+                lot = stored = store.load(self.project, self.lot.id)
+                for change in self._unmade:
+                    lot = change(lot)
+                store.save(self.project, lot, stored)
 
     def _open(self, find: Callable[[], Lot]) -> None:
         self.run(_("Opening the lot"), lambda _progress: self._state(Result(find())), self._opened)

@@ -30,7 +30,7 @@ class TrendPlot(pg.PlotWidget):
         self._legend.setLabelTextColor(palette.text().color())
         for side in ("left", "bottom"):
             self.getAxis(side).setTextPen(palette.text().color())
-        self.setLabel("left", _("Share (%), with 95% interval"))
+        self.setLabel("left", _("Share (%)"))
         busiest = sorted(lines, key=lambda supplier: -len(lines[supplier]))[:MOST_SUPPLIERS]
         for supplier, colour in zip(busiest, cycle(PALETTE)):
             moments, share, low, high = lines[supplier].T

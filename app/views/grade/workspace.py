@@ -63,6 +63,7 @@ class GradeWorkspace(Workspace):
                 _("Print the report"), self.page.print_report, ["Ctrl+P"], enabled=self._has_trays
             ),
             Command(_("Next lot"), self.next_lot, ["Ctrl+Right"]),
+            Command(_("New lot, outside the queue"), self.page.new_lot),
             Command(_("Rules…"), self.flows.edit_rules),
             *(command for commands in self._menus.values() for command in commands),
         ]
@@ -74,6 +75,7 @@ class GradeWorkspace(Workspace):
         self.page.commit()
 
     def shutdown(self) -> None:
+        self.page.commit()
         self.session.shutdown()
 
     def travel(self, back: bool) -> bool:
@@ -93,7 +95,7 @@ class GradeWorkspace(Workspace):
             if taker := takers.get(path.suffix.lower()):
                 self.tabs.setCurrentWidget(self.queue if taker is queue else self.page)
                 with self.bench.guarded():
-                    taker(path)  # type: ignore[operator]
+                    taker(path)
         if photos:
             self.tabs.setCurrentWidget(self.page)
             self.page.add_photos(photos, unasked=True)
@@ -158,6 +160,7 @@ class GradeWorkspace(Workspace):
                 _("Send checked pieces to the training data"), flows.teach,
                 enabled=lambda: session.state.result.checked > 0,
             ),
+            on_lot(_("Judge the lot by today's rules"), flows.apply_rules),
             on_lot(
                 _("Read the lot afresh with today's model"),
                 partial(session.edit, session.grader.regrade),
