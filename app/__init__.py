@@ -1,7 +1,11 @@
 """TrayLab for notebooks. Images are RGB `uint8` arrays; neither Qt nor torch is imported."""
 
+import os
 from importlib import import_module
 from typing import Any
+
+# ONNX Runtime reports its use to its maker unless told, before it loads, not to.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that the window and each command pay only for what they need.
 _HOMES = {
