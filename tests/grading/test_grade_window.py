@@ -1,5 +1,6 @@
 import shutil
 
+import openpyxl
 import pypdf
 import pytest
 from driving import Person, middle
@@ -149,6 +150,7 @@ def test_a_drawn_line_sets_the_scale_and_a_stand_keeps_it(inspector, write_tray)
     inspector.dialog.fixed.setChecked(True)
     inspector.accept_dialog()
     assert inspector.stored.trays[0].scale.matrix[0] == pytest.approx(0.5, rel=0.01)
+    assert "mm²" in inspector.canvas.note
     inspector.click_on(inspector.page.next_button)
     inspector.drop(write_tray("b.jpg", 11, count=12)[0])
     assert inspector.stored.has_scale and len(inspector.stored.trays) == 1
@@ -238,3 +240,18 @@ def test_a_model_file_and_a_rule_file_are_all_an_inspector_needs(
     model.unlink()
     person.drop(write_tray("a.jpg", count=20)[0])
     assert person.page.banner.title.text().startswith("Grade")
+
+
+def test_a_folder_is_graded_into_one_table(inspector, write_tray, tmp_path, monkeypatch):
+    for seed in (10, 11):
+        write_tray(f"day/{seed}.jpg", seed, count=seed)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "day"))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "day"), ""))
+    inspector.choose("Grade a folder")
+    inspector.accept_dialog()
+    assert inspector.grade.tabs.currentWidget() is inspector.grade.history
+    inspector.grade.history.export()
+    inspector.settle()
+    rows = list(openpyxl.load_workbook(tmp_path / "day.xlsx").active.values)
+    pieces = rows[0].index("Pieces")
+    assert [(row[0], row[pieces]) for row in rows[1:]] == [("10", 10), ("11", 11)]

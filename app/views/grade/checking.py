@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QTabBar, QWidget
 from ...core.classes import CLASS_KEYS
 from ...core.i18n import _
 from ...grading import edits
-from ...grading.lot import Lot, PieceKey, Tray
+from ...grading.lot import Lot, PieceKey, Tray, TrayPiece
 from ...grading.queue_file import parse_mass
 from ...grading.reports.contents import scale_title
 from ...grading.rules import UNKNOWN
@@ -173,7 +173,9 @@ class CheckingPanel(QWidget):
             colours = dict(zip(classes, state.colours, strict=True))
             self.view.set_pieces([piece.as_piece(classes) for piece in tray.pieces], colours)
         chosen = set(self.selected)
-        self.view.mark([p.box for p in tray.pieces if (tray.digest, p.number) in chosen])
+        marked = [piece for piece in tray.pieces if (tray.digest, piece.number) in chosen]
+        note = _measures(tray, marked[0]) if len(marked) == 1 else ""
+        self.view.mark([piece.box for piece in marked], note)
         self.mass.setText(detail_text(tray.mass_g))
         scale = scale_title(state.lot, state.lot.trays.index(tray))
         self.scale_button.setText(_("Scale: {source}").format(source=scale))
@@ -211,3 +213,10 @@ class CheckingPanel(QWidget):
         self.use("pick")
         if self.tray:
             ScaleDialog(self, self._session, self.tray, line).open()
+
+
+def _measures(tray: Tray, piece: TrayPiece) -> str:
+    size = "{:.1f} × {:.1f} mm, {:.0f} mm²".format(*piece.size) if tray.scale else ""
+    colour = "L*a*b* {:.0f}, {:.0f}, {:.0f}".format(*piece.colour)
+    title = _("Piece {number}").format(number=piece.number)
+    return " · ".join(filter(None, (title, size, colour)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from ...core.boxes import Box
@@ -24,6 +24,7 @@ class TrayView(PhotoView):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.tool: Tool = "pick"
+        self.note = ""
         self._marked: Sequence[Box] = ()
         self._line: QLineF | None = None
         self.setMouseTracking(True)
@@ -33,8 +34,8 @@ class TrayView(PhotoView):
         self.setCursor(Qt.CursorShape.ArrowCursor if tool == "pick" else Qt.CursorShape.CrossCursor)
         self.update()
 
-    def mark(self, boxes: Sequence[Box]) -> None:
-        self._marked = boxes
+    def mark(self, boxes: Sequence[Box], note: str = "") -> None:
+        self._marked, self.note = boxes, note
         self.update()
 
     def paint_over(self, painter: QPainter, area: QRectF) -> None:
@@ -47,8 +48,15 @@ class TrayView(PhotoView):
             painter.drawRects(rects)
             if self._line:
                 painter.drawLine(self._line)
+        painter.resetTransform()
         if self.tool != "pick":
             self._paint_hint(painter)
+        if self.note:
+            size = self.fontMetrics().size(0, self.note).grownBy(QMargins(6, 2, 6, 2))
+            band = QRectF(0, self.height() - size.height(), size.width(), size.height())
+            painter.fillRect(band, QColor(0, 0, 0, 150))
+            painter.setPen(QColor("white"))
+            painter.drawText(band, Qt.AlignmentFlag.AlignCenter, self.note)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -80,7 +88,6 @@ class TrayView(PhotoView):
             "line": _("Drag along something of known length, such as a ruler. Esc cancels."),
             "coin": _("Click the coin. Esc cancels."),
         }
-        painter.resetTransform()
         band = QRectF(0, 0, self.width(), self.fontMetrics().height() + 10)
         painter.fillRect(band, self.palette().highlight())
         painter.setPen(self.palette().highlightedText().color())
