@@ -24,7 +24,8 @@ from .runs import run_document, run_text
 
 
 def number_option(name: str, kind: type, help: str) -> Any:
-    limits = (click.IntRange if kind is int else click.FloatRange)(*LIMITS[name])
+    low, high = map(kind, LIMITS[name])
+    limits = (click.IntRange if kind is int else click.FloatRange)(low, high)
     return click.option(f"--{name.replace('_', '-')}", type=limits, help=help)
 
 
@@ -45,7 +46,9 @@ class_option = click.option(
 @number_option(
     "epochs", int, _("Passes over the pieces. Without --minutes, the run is repeatable.")
 )
-@click.option("--resume", type=int, metavar="RUN", help=_("Go on with a run that did not finish."))
+@click.option(
+    "--resume", type=int, metavar="RUN", help=_("Go on with an unfinished run, as it was set up.")
+)
 @class_option
 @click.option("--preset", metavar="NAME|FILE", help=_("Enhance every crop with this preset."))
 @click.option("--pretrained", is_flag=True, help=_("Start from downloaded ImageNet weights."))

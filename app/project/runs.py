@@ -1,7 +1,7 @@
 """The record of each training run."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -66,12 +66,10 @@ def remove_run(project: Project, run_id: int) -> None:
 def stored_runs(project: Project, *conditions: sa.ColumnElement[bool]) -> list[Run]:
     with project.reading() as connection:
         rows = connection.execute(table.select().where(*conditions).order_by(table.c.id)).all()
+    runs = [Run(**row._asdict()) for row in rows]
     return [
-        Run(
-            **row._asdict()
-            | {"state": RunState(row.state), "model": row.model and project.resolve(row.model)}
-        )
-        for row in rows
+        replace(run, state=RunState(run.state), model=run.model and project.resolve(str(run.model)))
+        for run in runs
     ]
 
 

@@ -158,7 +158,9 @@ class _Execution:
         model = self._files.draft.replace(unused_path(self._files.folder.with_name(name)))
         self._record(state=RunState.DONE, scores=scores, model=self._project.stored_path(model))
         self.run = replace(self.run, model=model)
-        self._files.checkpoint.unlink(missing_ok=True)
+        half_written = self._files.folder.glob(".*.safetensors")  # left by a crash
+        for spent in (self._files.checkpoint, *half_written):
+            spent.unlink(missing_ok=True)
         grades = self._controls.adopt and TASKS[self._settings.entry.task].grades
         if grades and not self._project.setting("grading_model"):
             use_model(self._project, self.run, "grading")
@@ -166,7 +168,7 @@ class _Execution:
     def _fail(self, error: TrayLabError) -> None:
         state, facts = RunState.FAILED, self.run.facts | {"failure": str(error)}
         if isinstance(error, ChildDied) and error.killed:
-            batch = facts.get("batch") or self._settings.full_recipe().batch
+            batch = self.run.facts.get("batch") or self._settings.full_recipe().batch
             state, facts = RunState.INTERRUPTED, facts | {"batch": max(2, batch // 2)}
         self._record(state=state, facts=facts, notices=[*self.run.notices, str(error)])
 

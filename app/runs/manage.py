@@ -67,8 +67,20 @@ def queue_again(project: Project, run_id: int) -> Claim:
     if records.stored_run(project, run_id).state == RunState.DONE:
         raise TrayLabError(_("Run {run} has finished already.").format(run=run_id), project.folder)
     claim = Claim(project, run_id)
+    _follow_moved_photos(project, claim.files.frozen)
     records.update_run(project, run_id, state=RunState.QUEUED)
     return claim
+
+
+def _follow_moved_photos(project: Project, path: Path) -> None:
+    frozen = Frozen.load(path)
+    now = {photo.digest: project.stored_path(photo.path) for photo in project.photos()}
+    photos = [
+        p if project.resolve(p.path).exists() else replace(p, path=now.get(p.digest, p.path))
+        for p in frozen.photos
+    ]
+    if photos != frozen.photos:
+        replace(frozen, photos=photos).save(path)
 
 
 def withdraw(project: Project, claim: Claim) -> None:

@@ -24,7 +24,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "learning_rate": (1e-12, 1),
     "seed": (0, 2**31 - 1),
 }
-_PRETRAINED_QUICK = {"optimiser": "adamw", "learning_rate": 1e-3, "identity_start": False}
+_PRETRAINED_QUICK: dict[str, Any] = {"optimiser": "adamw", "identity_start": False}
+_PRETRAINED_RATE = 1e-3
 # Each input size pays only if the network still sees this many crops. At 32 pixels the last
 # feature maps shrink to a single cell, so that size is the last resort.
 _CROPS_FOR_SIZE = {48: 6000} | dict.fromkeys((64, 96, 128, 160, 224), 60_000)
@@ -98,7 +99,10 @@ class RunSettings:
                 recipe = replace(recipe, learning_rate=recipe.scratch_rate)
         else:
             changes = (entry.paper.quick if entry.paper else {}) | entry.quick
-            recipe = replace(QUICK, **changes | (_PRETRAINED_QUICK if self.pretrained else {}))
+            if self.pretrained:
+                rate = min(changes.get("learning_rate", 1), _PRETRAINED_RATE)
+                changes |= _PRETRAINED_QUICK | {"learning_rate": rate}
+            recipe = replace(QUICK, **changes)
         chosen = {
             name: getattr(self, name) for name in ("epochs", "size", "batch", "learning_rate")
         }

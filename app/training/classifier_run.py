@@ -100,7 +100,8 @@ def _closing_seconds(frozen: Frozen, size: int, reading: float, device: torch.de
     gmacs = frozen.settings.entry.gmacs * (size / 224) ** 2
     training_rate = devices.gmacs_per_second(device) / gmacs
     scoring_rate = 6 * devices.gmacs_per_second(torch.device("cpu")) / gmacs
-    return 2.5 + 400 / training_rate + scored / scoring_rate + reading * scored / (train + val)
+    rereading = 1.4 * reading * scored / (train + val)  # scoring also measures each piece
+    return 2.5 + 400 / training_rate + scored / scoring_rate + rereading
 
 
 def _export(files: RunFiles, frozen: Frozen, task: Classification, store: CropStore) -> None:
@@ -110,5 +111,13 @@ def _export(files: RunFiles, frozen: Frozen, task: Classification, store: CropSt
         files.weights, {"network": task.network.state_dict()}, {"size": store.spec.size}
     )
     renamed = {own: name for own, name in frozen.settings.classes.items() if own != name}
-    info = ModelInfo(frozen.settings.model, tuple(frozen.classes), store.spec, class_map=renamed)
+    notes = {
+        "project": files.project_folder.name,
+        "run": files.run_id,
+        "recipe": frozen.settings.recipe,
+        "date": time.strftime("%Y-%m-%d"),
+    }
+    info = ModelInfo(
+        frozen.settings.model, tuple(frozen.classes), store.spec, class_map=renamed, notes=notes
+    )
     write_model(files.draft, onnx.load_model_from_string(graph), info)

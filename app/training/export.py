@@ -83,7 +83,7 @@ def _captured(
     free_axes: Sequence[int],
 ) -> bytes:
     program = torch.onnx.export(
-        module.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+        module.to(memory_format=torch.contiguous_format),
         (pair,),
         input_names=[input],
         output_names=list(outputs),

@@ -28,6 +28,9 @@ def network_with(weights: Tensors, entry: Entry, classes: int, size: int) -> nn.
         missing = [name for name in own.keys() - fitting if "num_batches" not in name]
         if len(missing) <= _HEAD_TENSORS:
             network.load_state_dict(fitting, strict=False)
+            for name in sorted(missing):
+                if own[name].ndim == 2:  # timm starts a head of few classes far too loud
+                    nn.init.normal_(own[name], std=0.01)
             return network
     return None
 

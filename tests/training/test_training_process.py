@@ -97,3 +97,13 @@ def test_supervising_a_run_needs_no_torch():
     modules = "traylab.views.train.workspace, traylab.cli.train, traylab.runs.classifiers"
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_one_example_of_each_class_gives_a_model_that_admits_it_is_unscored(project, cli):
+    add_berries(project, [["good"], ["bad"]])
+    made = cli("train", project.folder, "--model", "improved-alexnet", "--minutes", 0.01)
+    assert made["scores"]["pieces"] == 0
+    assert "Too few separate photos" in made["notices"][0]
+    pieces = project.pieces(1)
+    readings = load_model(made["model"]).classify(read_photo(project.photo(1).path), pieces)
+    assert readings.probabilities.sum() == pytest.approx(1)

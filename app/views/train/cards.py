@@ -74,9 +74,11 @@ class ModelCards(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shelf = QComboBox(accessibleName=_("Kind of model"))
+        self.shelf = QComboBox()
+        self.shelf.setAccessibleName(_("Kind of model"))
         self.shelf.addItems([title for title, _classifiers, _roles in SHELVES])
-        self.list = QListWidget(accessibleName=_("Model"))
+        self.list = QListWidget()
+        self.list.setAccessibleName(_("Model"))
         self.list.setItemDelegate(_Card(self.list))
         self.list.setFrameShape(QListWidget.Shape.NoFrame)
         self.list.viewport().setAutoFillBackground(False)

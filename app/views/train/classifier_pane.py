@@ -45,7 +45,8 @@ class ConfusionPane(QWidget):
         self._bench, self._loader = bench, bench.jobs.latest()
         self._run: Run | None = None
         self._names: list[str] = []
-        self.matrix = QTableWidget(accessibleName=_("Confusion matrix"))
+        self.matrix = QTableWidget()
+        self.matrix.setAccessibleName(_("Confusion matrix"))
         self.matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.matrix.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.matrix.setTabKeyNavigation(False)

@@ -77,10 +77,9 @@ class _ChoiceOrPath(QComboBox):
         super().__init__(minimumContentsLength=24)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._ask = ask
-        for value, title in {
-            **({now: now} if now and now not in choices else {}),
-            **choices,
-        }.items():
+        if now and now not in choices:
+            self.addItem(now, now)
+        for value, title in choices.items():
             self.addItem(title, value)
         self.setCurrentIndex(list(choices).index(now) if now in choices else 0)
         self.addItem(ask_title)

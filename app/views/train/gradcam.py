@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QLabel
 
 from ...core.i18n import _
@@ -14,6 +13,7 @@ from ...imaging.photos import write_photo
 from ...project.runs import Run
 from ...runs import wording
 from ...runs.explain import SHOWN_SIDE, Explainer, Explanation
+from ...workers.pictures import as_qimage
 from ..widgets.basics import button, column, row, text_label
 from ..workbench import Workbench
 
@@ -60,9 +60,8 @@ class GradCamDialog(QDialog):
         )
 
     def _show(self, shown: Explanation) -> None:
-        self.shown, rgb = shown, np.ascontiguousarray(shown.side_by_side())
-        image = QImage(rgb.data, *rgb.shape[1::-1], rgb.strides[0], QImage.Format.Format_RGB888)
-        self.picture.setPixmap(QPixmap.fromImage(image))
+        self.shown = shown
+        self.picture.setPixmap(QPixmap.fromImage(as_qimage(shown.side_by_side())))
         text = _("Piece {number} of {total}, labelled {label}. The model gives {name} {score:.0%}.")
         self.caption.setText(
             text.format(

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from ...core.i18n import _, ngettext
+from ...core.i18n import _
 from ...project.presets import presets
 from ...project.runs import Run
 from ...runs.catalogue import INSTANT
@@ -134,7 +134,7 @@ class Setup(QWidget):
 
     def _set_classes(self, chosen: dict[str, str]) -> None:
         self._classes, learnt = chosen, list(dict.fromkeys(chosen.values()))
-        text = _("{chosen} of {total}, as {learnt}…") if chosen else _("All {total}…")
+        text = _("{chosen} of {total}, learnt as {learnt}…") if chosen else _("All {total}…")
         total = len(self._bench.classes)
         self.classes_button.setText(
             text.format(chosen=len(chosen), total=total, learnt=len(learnt))
@@ -143,5 +143,5 @@ class Setup(QWidget):
 
     def _set_more(self, chosen: dict[str, Any]) -> None:
         self._more, count = chosen, len(chosen)
-        changed = ngettext("More: {count} changed…", "More: {count} changed…", count)
+        changed = _("More: {count} changed…")
         self.more_button.setText(changed.format(count=count) if chosen else _("More settings…"))

@@ -182,7 +182,6 @@ class TrainWorkspace(Workspace):
             for purpose, mark in marks.items():
                 title = mark if purpose in uses else self._run_commands[purpose].title
                 self.buttons[purpose].setText(title)
-                self.buttons[purpose].setEnabled(purpose not in uses)
 
     def _queued(self, run_id: int) -> None:
         if run_id in self._statuses or len(self._statuses) == 0:  # keep a live curve in view
