@@ -18,15 +18,15 @@ SIZE = (1600, 1200)
 # Each tray's name, layout, count and make-up in the order of the classes. The lots come first,
 # unlabelled, so that the project opens on something to do.
 _LOTS = (
-    ("lot-a", "spread", 90, (0.93, 0.05, 0.02, 0.0)),
-    ("lot-b", "touching", 90, (0.7, 0.15, 0.09, 0.06)),
+    ("lot-a", "spread", 160, (0.97, 0.03, 0.0, 0.0)),
+    ("lot-b", "touching", 160, (0.8, 0.12, 0.06, 0.02)),
     ("lot-c", "spread", 90, (0.3, 0.25, 0.2, 0.25)),
 )
 _LABELLED = tuple(
     (f"labelled-{number}", layout, 90, (0.3, 0.25, 0.25, 0.2))
     for number, layout in enumerate(("spread", "touching", "spread", "touching", "spread"), 1)
 )
-PIECE_LENGTH = 88
+PIECE_LENGTH = 76
 
 
 def write_sample(folder: Path, progress: Progress = silent) -> Path:

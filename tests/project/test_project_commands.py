@@ -38,8 +38,8 @@ with traylab.Project.open(sys.argv[1]) as project:
     rgb = traylab.read_photo(project.photos()[0].path)
     model = traylab.load_model(project.resolve(project.setting("grading_model")))
 names = [piece.class_name for piece in model.predict(rgb)]
-assert len(traylab.find(rgb)) == len(names) == 90, len(names)
-assert names.count("Dahong") >= 80, names
+assert len(traylab.find(rgb)) == len(names) == 160, len(names)
+assert names.count("Dahong") >= 145, names
 assert traylab.enhance(rgb[:64, :64], wavelet_gain=1).shape == (64, 64, 3)
 assert not {"torch", "PySide6"} & set(sys.modules)
 """
