@@ -23,6 +23,8 @@ _GIRTH_OF_BOX = 0.8  # of the square root of the box's area: 0.89 for a disc, 0.
 _CRUMB = 0.25  # of the typical girth
 _SLIVER = 0.45  # likewise, for what the photo's edge has left of a piece
 _SURE_SINGLE = 0.6
+_CLEAR = 0.7
+_CREDIBLE = 0.58  # of the median score
 
 
 def find(
@@ -124,7 +126,7 @@ def _find(
     else:
         girth = _GIRTH_OF_BOX * size if size else _girth_of(known)
         found = look_for_pieces(photo, window, girth).above(FOUND)
-        pieces = _pieces(_whole_pieces(found, photo))
+        pieces = _pieces(_whole_pieces(_credible(found), photo))
     boxes = boxes_of(pieces)
     inside = _holding(np.array([region]), (boxes[:, :2] + boxes[:, 2:]) / 2)
     pieces = _new([piece for piece, kept in zip(pieces, inside, strict=True) if kept], known)
@@ -165,6 +167,12 @@ def _girth_of(known: Sequence[Piece]) -> float | None:
     if not known:
         return None
     return max(_GIRTH_OF_BOX * float(np.median(np.sqrt(areas(boxes_of(known))))), 1)
+
+
+def _credible(found: Candidates) -> Candidates:
+    """Among clear pieces a doubtful one is seldom real, and nor is any where none is clear."""
+    least = _CREDIBLE * np.median(found.scores) if len(found.above(_CLEAR)) else np.inf
+    return found.above(float(least))
 
 
 def _whole_pieces(found: Candidates, photo: Viewable) -> Candidates:

@@ -13,7 +13,7 @@ FOUND = 0.4
 _SURE = 0.6
 _GLANCE_SIDE, _SURVEY_SIDE, _SEARCH_SIDE = 128, 448, 1280
 # Girths as the network sees them. It is given the larger where the picture stays small enough.
-_QUICK_GIRTH, _BEST_GIRTH = 16, 30
+_QUICK_GIRTH, _BEST_GIRTH = 16, 28
 _SMALL_PICTURE = 0.75e6
 _LARGE_GIRTH = 72
 _MOST_PIXELS, _MOST_ENLARGEMENT = 40e6, 4
@@ -35,7 +35,7 @@ def look_for_pieces(photo: Viewable, window: Box, girth: float | None = None) ->
         if len(closer.candidates.above(_SURE)) >= _LEAST_FOUND_CLOSER:
             look, girth = closer, _typical_girth(closer)
     for tolerance in (1.15, 1.45):
-        if girth is None or 1 / 1.5 <= _scale_for(girth, window) / look.scale <= tolerance:
+        if girth is None or 1 / 1.35 <= _scale_for(girth, window) / look.scale <= tolerance:
             break
         look = Look(photo, window, _scale_for(girth, window))
         girth = _typical_girth(look)

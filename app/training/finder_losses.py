@@ -89,4 +89,6 @@ def finder_losses(given: Tensor, wanted: Tensor) -> dict[str, Tensor]:
 def outline_loss(given: Tensor, masks: Tensor) -> Tensor:
     used = masks.amax(dim=(1, 2, 3)) > 0
     entropy = functional.binary_cross_entropy_with_logits(given, masks, reduction="none")
+    # Tips, stalks and notches are few pixels, but lengths are measured between them.
+    entropy = entropy * (1 + 8 * (masks - functional.avg_pool2d(masks, 7, 1, 3)) ** 2)
     return (entropy.mean(dim=(1, 2, 3)) * used).sum() / (used.sum() + 1)

@@ -166,6 +166,8 @@ def _marking(
         case "split":  # a shell that gapes round a kernel
             gap = rng.uniform(0.15, 0.5) * (0.8 - x) - np.abs(y - rng.normal(0, 0.2))
             return (gap * 20).clip(0, 1) * (1.1 - 2 * gap).clip(0.35, 1)
+        case "peel":
+            return 5 * (clouds(rng, size, radius * 0.8) + noise(rng, size, radius * 0.08) / 5 - 0.4)
         case "rim":
             return (0.3 - inward) * 8
         case "gape":

@@ -162,6 +162,10 @@ def _writing(rng: Rng) -> np.ndarray:
             for x in np.repeat(np.arange(30, rng.integers(90, 290), 36), 2)
         ]
         sheet[stroked(size_of(sheet), strokes, rng.uniform(2, 6)) > 0.5] = ink
+    if rng.random() < 0.25:  # strokes that swell and thin, as a pen's or a brush's do
+        sheet = cv2.resize(sheet, None, fx=1, fy=rng.uniform(0.5, 1), interpolation=cv2.INTER_AREA)
+        nib = np.eye(rng.integers(2, 7), dtype=np.uint8)
+        sheet = (cv2.erode if on_slip else cv2.dilate)(sheet, nib)
     return sheet
 
 
@@ -176,6 +180,7 @@ def _lay(rng: Rng, picture: np.ndarray, room: np.ndarray, sheet: np.ndarray, ext
     size = size_of(picture)
     scale = extent / max(sheet.shape)
     sheet = cv2.resize(sheet, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    sheet = blur(sheet, rng.uniform(0.5, 1.6)) if rng.random() < 0.3 else sheet
     square = rng.integers(4) * math.pi / 2 + rng.normal(0, 0.05)
     turn = rotation(square if rng.random() < 0.75 else rng.uniform(0, 7))
     centre = rng.beta(0.7, 0.7, 2) * 0.84 * np.array(size) + 0.08 * np.array(size)

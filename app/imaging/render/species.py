@@ -6,7 +6,19 @@ import numpy as np
 
 from .paint import Rng, log_uniform, natural_colour, pick
 
-MARKINGS = ("mottle", "speckle", "stripes", "tip", "eye", "cap", "rim", "gape", "patch", "split")
+MARKINGS = (
+    "mottle",
+    "speckle",
+    "stripes",
+    "tip",
+    "eye",
+    "cap",
+    "rim",
+    "gape",
+    "patch",
+    "split",
+    "peel",
+)
 
 
 @dataclass(frozen=True)
