@@ -1,7 +1,9 @@
 """`traylab studies`"""
 
+import sys
 import time
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -51,7 +53,8 @@ def carry_out(project: Project, study: Study, ray: str | None) -> tuple[Study, l
     estimate = estimate_text(len(study.waiting), sum(arm.seconds for arm in study.waiting))
     click.echo(f"{study.title} ({estimate})", err=True)
     try:
-        with progress_bar(study.title) as progress:
+        # Ray prints its news to standard output, which must hold only the result.
+        with redirect_stdout(sys.stderr), progress_bar(study.title) as progress:
             return run_study(project, study.id, progress, _print_rows, ray)
     except (Cancelled, KeyboardInterrupt):
         reason = _("Cancelled. Give the same command to go on with study {id}.")
