@@ -4,7 +4,6 @@ python benchmarks/grading.py [intervals] [lengths] [coffee] [speed] [batch] [--j
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -40,6 +39,11 @@ TEST_DAYS = ("20190403", "20201103")
 LOTS, PIECES, HELD_OUT_PER_CLASS = 1000, 400, 100
 RULES = example_rules()["star-anise"]
 PIXELS_PER_MM = 10
+# A child inherits its parent's peak, so a small process stands between.
+PEAK_OF_CHILD = (
+    "import resource, subprocess, sys; subprocess.run([sys.executable, *sys.argv[1:]]);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 Row = tuple[str, float, str]
 
 
@@ -240,28 +244,17 @@ def batch(work: Path) -> Iterator[Row]:
     for count in (100, 1000):
         folder = work / f"batch-{count}"
         for number in range(count):
-            write_photo(
-                folder / f"{number}.jpg", np.roll(trays[number % 5], number // 5 % 7, axis=0)
-            )
+            write_photo(folder / f"{number}.jpg", np.roll(trays[number % 5], number // 5, axis=0))
         (folder / "50.jpg").write_bytes((folder / "50.jpg").read_bytes()[:900])
-        command = [
-            sys.executable,
-            "-m",
-            "traylab",
-            "grade",
-            str(sample(work)),
-            str(folder),
-            "--batch",
-            "photo",
-            "--json",
-        ]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            lots = json.load(child.stdout)["lots"]  # type: ignore[arg-type]
-            peak = os.wait4(child.pid, 0)[2].ru_maxrss / (
-                1 << (20 if sys.platform == "darwin" else 10)
-            )
-        yield f"batch_of_{count}_lots_graded", len(lots), str(count - 1)
-        yield f"batch_of_{count}_peak_mb", peak, "flat"
+        command = "-m", "traylab", "grade", sample(work), folder, "--batch", "photo", "--json"
+        ran = subprocess.run([sys.executable, "-c", PEAK_OF_CHILD, *command], capture_output=True)
+        document, peak = ran.stdout.splitlines()
+        yield f"batch_of_{count}_lots_graded", len(json.loads(document)["lots"]), str(count - 1)
+        yield (
+            f"batch_of_{count}_peak_mb",
+            int(peak) >> (20 if sys.platform == "darwin" else 10),
+            "flat",
+        )
 
 
 def sample(work: Path) -> Path:

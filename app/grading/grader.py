@@ -103,6 +103,8 @@ class Grader:
         return replace(lot, model=identity, rules=rules, graded_at=time.time()), model
 
     def _tray(self, lot: Lot, model: Model, path: Path) -> Tray:
+        if any("\ud800" <= letter <= "\udfff" for letter in str(path)):  # SQLite can't store it
+            raise TrayLabError(_("The name is not valid Unicode. Rename the file or folder."), path)
         photo = TrayPhoto(path)
         if twin := lot.tray(photo.digest):
             reason = _("This photo is in the lot already, as {name}. It is counted once.")

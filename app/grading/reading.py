@@ -71,6 +71,8 @@ def read_tray(photo: TrayPhoto, model: Model) -> Tray:
 
 def piece_at(photo: TrayPhoto, model: Model, tray: Tray, x: float, y: float) -> TrayPiece:
     """A piece that the finder missed; where it still sees none, a box of the usual size."""
+    if not (0 <= x < tray.width and 0 <= y < tray.height):
+        raise TrayLabError(_("That point lies outside the photo."), tray.path)
     if any(cv2.pointPolygonTest(piece.outline, (x, y), False) >= 0 for piece in tray.pieces):
         raise TrayLabError(_("That piece is counted already."))
     rgb = photo.decode()

@@ -1,7 +1,7 @@
 """Lists of lots and reports. `grading/store.py` reads and writes whole lots."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -53,10 +53,11 @@ def search_lots(
 ) -> list[LotEntry]:
     """Graded lots whose details, grade or report numbers hold every word, newest first."""
     query = _ENTRIES.where(lots.c.graded_at.is_not(None))
+    day = sa.func.date(lots.c.graded_at, "unixepoch", "localtime")
     if since:
-        query = query.where(lots.c.graded_at >= datetime.combine(since, time.min).timestamp())
+        query = query.where(day >= since.isoformat())
     if until:
-        query = query.where(lots.c.graded_at <= datetime.combine(until, time.max).timestamp())
+        query = query.where(day <= until.isoformat())
     fields = [*(lots.c[name] for name in TEXT_DETAILS), lots.c.summary["grade"].as_string()]
     for word in text.split():
         reported = sa.select(reports.c.lot_id).where(

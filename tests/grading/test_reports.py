@@ -118,6 +118,7 @@ def test_lots_are_found_and_their_defects_followed_by_supplier(
         tmp_path / "trend.svg"
     ).exists()
     assert cli("lots", project.folder, "--until", "2001-01-01")["lots"] == []
+    assert len(cli("lots", project.folder, "--since", "0001-01-01")["lots"]) == 3
     lines = trend(search_lots(project))
     assert list(lines) == ["Li 100%", "Wu"]
     assert lines["Li 100%"][:, 1] == pytest.approx([20, 0], abs=6)
@@ -128,3 +129,10 @@ def test_the_marker_sheet_is_the_size_of_its_paper(cli, project, tmp_path):
     page = pypdf.PdfReader(tmp_path / "sheet.pdf").pages[0]
     assert (page.mediabox.width, page.mediabox.height) == pytest.approx((1190.55, 841.89), abs=0.01)
     assert "100 mm" in words(tmp_path / "sheet.pdf")
+
+
+def test_a_lot_with_no_photo_has_no_report(cli, project, tmp_path):
+    cli("lots", "queue", project.folder, "--lot", "L")
+    for name in ("r.pdf", "r.csv"):
+        refused = cli("lots", "report", project.folder, "L", tmp_path / name, status=1)
+        assert "no photo yet" in refused["error"]

@@ -34,8 +34,7 @@ def issue(project: Project, result: Result, reason: str = "") -> Report:
     """The report on the lot as it stands. While the lot is unchanged, that is the one it has,
     unless a `reason` asks for an amendment."""
     lot = result.lot
-    if not lot.trays:
-        raise TrayLabError(_("The lot has no photo yet, so there is nothing to report."))
+    _need_trays(lot)
     latest, current = standing(project, lot)
     if latest and current and not reason.strip():
         return latest
@@ -62,7 +61,13 @@ def report_file(project: Project, report: Report, suffix: str = ".pdf") -> Path:
 
 
 def contents_of(project: Project, result: Result, report: Report | None) -> Contents:
+    _need_trays(result.lot)
     return Contents(result, project.setting(LABORATORY_SETTING, ""), report)
+
+
+def _need_trays(lot: Lot) -> None:
+    if not lot.trays:
+        raise TrayLabError(_("The lot has no photo yet, so there is nothing to report."))
 
 
 def _claim_folder(project: Project) -> Path:
