@@ -39,7 +39,8 @@ def piece_row(piece: Piece, class_id: int | None) -> dict[str, Any]:
 
 
 def as_photo(row: sa.Row[*tuple[Any, ...]], folder: Path) -> Photo:
-    return Photo(**row._asdict() | {"path": folder / row.path, "state": PhotoState(row.state)})
+    converted: dict[str, Any] = {"path": folder / row.path, "state": PhotoState(row.state)}
+    return Photo(**row._asdict() | converted)
 
 
 def facts_row(facts: PhotoFacts, folder: Path) -> dict[str, Any]:

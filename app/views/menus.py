@@ -52,7 +52,9 @@ class Menus:
         self._menus["file"].insertMenu(self._menus["file"].actions()[2], self._recent)
 
     def show_sheet(self) -> None:
-        sheet = QTreeWidget(rootIsDecorated=False, alternatingRowColors=True)
+        sheet = QTreeWidget()
+        sheet.setRootIsDecorated(False)
+        sheet.setAlternatingRowColors(True)
         sheet.setHeaderLabels([_("Action"), _("Keys")])
         keyed = [(a.command.title, a.keys_text()) for a in self.actions if a.command.keys]
         sheet.addTopLevelItems([QTreeWidgetItem(list(line)) for line in (*keyed, *_GESTURES)])

@@ -72,7 +72,8 @@ class GroupingDialog(FormDialog):
         self.by.addItem(_("Date"), "date")
         self.by.addItem(_("Name pattern"), "name")
         example = _("A regular expression; ^[^_]+ is the part before the first _")
-        self.pattern = QLineEdit(current.pattern, placeholderText=example, enabled=False)
+        self.pattern = QLineEdit(current.pattern, placeholderText=example)
+        self.pattern.setEnabled(False)
         self.by.currentIndexChanged.connect(
             lambda: self.pattern.setEnabled(self.by.currentData() == "name")
         )

@@ -42,7 +42,8 @@ class Picture:
             even = _pixels(levels[-1])[: half.height() * 2, : half.width() * 2]
             cv2.resize(even, half.size().toTuple(), _pixels(half), interpolation=cv2.INTER_AREA)
             levels.append(half)
-        return cls(*(size or (rgb.shape[1], rgb.shape[0])), levels)
+        width, height = size or (rgb.shape[1], rgb.shape[0])
+        return cls(width, height, levels)
 
     @classmethod
     def read(cls, path: Path, longest_side: float = FIRST_LOOK) -> "Picture":

@@ -52,7 +52,9 @@ class ClassPanel(QWidget):
         editor.canvas.selection_changed.connect(self._describe_selection)
 
     def _make_table(self) -> QTreeWidget:
-        table = QTreeWidget(columnCount=4, headerHidden=True, rootIsDecorated=False)
+        table = QTreeWidget(columnCount=4)
+        table.setHeaderHidden(True)
+        table.setRootIsDecorated(False)
         table.setAccessibleName(_("Classes"))
         table.setSelectionMode(QTreeWidget.SelectionMode.SingleSelection)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
