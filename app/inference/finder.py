@@ -160,6 +160,7 @@ def _by_contours(photo: Viewable, window: Box) -> list[Piece]:
             outline=((piece.outline + corner) * step).astype(np.float32),
         )
         for piece in find_contours(rgb[y0:y1, x0:x1])
+        if piece.outline is not None
     ]
 
 

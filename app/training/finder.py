@@ -114,7 +114,7 @@ def _losses(nets: nn.ModuleDict, lessons: dict[str, Tensor]) -> dict[str, Tensor
 
 @click.command()
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--minutes", default=15.0, show_default=True, help="0 only exports.")
+@click.option("--minutes", default=19.0, show_default=True, help="0 only exports.")
 @click.option("--seed", default=1, show_default=True)
 @click.option("--batch", default=96, show_default=True)
 @click.option("--pool", default=30_000, show_default=True, help="Scenes kept, at 0.9 MB each.")

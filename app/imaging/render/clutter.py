@@ -134,7 +134,7 @@ def _marker(rng: Rng) -> np.ndarray:
     cells = {
         "fiducial": np.pad(rng.random((rng.integers(4, 7),) * 2) < 0.5, 1),
         "qr": rng.random((25, 25)) < 0.5,
-        "chess": np.indices(rng.integers(2, 9, 2)).sum(axis=0) % 2 == 0,
+        "chess": np.indices(rng.integers(2, 9, 2).tolist()).sum(axis=0) % 2 == 0,
         "bars": np.tile(rng.random(60) < 0.5, (28, 1)),
     }[style]
     white = np.kron(cells, np.ones((200 // max(cells.shape),) * 2, bool))
@@ -158,13 +158,13 @@ def _writing(rng: Rng) -> np.ndarray:
             _write(rng, sheet, _words(rng, 11), (14, 58 + 56 * line), rng.uniform(18, 40), ink)
             continue
         strokes = [
-            wander(rng, (x, 42 + 56 * line), rng.uniform(35, 90), 0.3, rng.uniform(0, 7))
+            wander(rng, (float(x), 42 + 56 * line), rng.uniform(35, 90), 0.3, rng.uniform(0, 7))
             for x in np.repeat(np.arange(30, rng.integers(90, 290), 36), 2)
         ]
         sheet[stroked(size_of(sheet), strokes, rng.uniform(2, 6)) > 0.5] = ink
     if rng.random() < 0.25:  # strokes that swell and thin, as a pen's or a brush's do
         sheet = cv2.resize(sheet, None, fx=1, fy=rng.uniform(0.5, 1), interpolation=cv2.INTER_AREA)
-        nib = np.eye(rng.integers(2, 7), dtype=np.uint8)
+        nib = np.eye(int(rng.integers(2, 7)), dtype=np.uint8)
         sheet = (cv2.erode if on_slip else cv2.dilate)(sheet, nib)
     return sheet
 

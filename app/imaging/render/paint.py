@@ -18,7 +18,7 @@ _NOISE_SIDE = 1024
 
 
 def pick(rng: Rng, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:
