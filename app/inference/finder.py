@@ -192,7 +192,7 @@ def _pieces(found: Candidates) -> list[Piece]:
 
 
 def _holding(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return ((boxes[:, :2] <= points) & (points <= boxes[:, 2:])).all(axis=1)
+    return np.asarray(((boxes[:, :2] <= points) & (points <= boxes[:, 2:])).all(axis=1))
 
 
 def _new(pieces: list[Piece], known: Sequence[Piece]) -> list[Piece]:
