@@ -83,6 +83,7 @@ def install(extras: str) -> None:
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if run(*pip, "--editable", f".[{extras}]", cwd=ROOT):
         sys.exit("The installation failed; the cause is above. Run this again to retry.")
+    run(PYTHON, "-m", "compileall", "-q", ROOT / "app")  # pip leaves an editable package undone
     stamp.touch()
 
 

@@ -1,6 +1,6 @@
 """Times the real window on what a technician does all day, as the peer tools are timed.
 
-python benchmarks/labelling.py [--json] [--inputs DIR] [start folder next frames500 frames2000]
+python benchmarks/labelling.py [--json] [--inputs DIR] [PHASE]...
 
 A frame is one input event and all that it queues, the paint included. Each phase runs in a new
 process with a new home, on Linux, on a 1920×1080 Xvfb screen with openbox. `DIR` holds folders of
@@ -20,7 +20,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-REPEATS = {"start": 5, "folder": 3, "next": 1, "frames500": 1, "frames2000": 1}
+REPEATS = {"start": 5, "folder": 3, "whole_import": 1, "next": 1, "frames500": 1, "frames2000": 1}
 FOLDERS = {"b500": (500, (4000, 3000), 12), "b2000": (2000, (4000, 3000), 2)}
 FOLDERS["big"] = (20, (640, 480), 24_000)
 

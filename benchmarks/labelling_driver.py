@@ -34,6 +34,10 @@ def median(times):
     return round(statistics.median(times), 1)
 
 
+def longest_gap_ms(beats):
+    return round(max(late - early for early, late in pairwise(beats)) * 1000)
+
+
 class Driver(QObject):
     def __init__(self, inputs):
         super().__init__()
@@ -108,29 +112,36 @@ class Driver(QObject):
         idle(0.3)
         return {"start_ms": took, "rss_idle_mb": resident_mb()}
 
-    def folder(self):
-        self.ready()
+    def heartbeats(self):
+        """A list that gets the time every 5 ms, unless the window is frozen."""
         beats = [time.perf_counter()]
-        heart = QTimer(interval=5)
+        heart = QTimer(self, interval=5)
         heart.timeout.connect(lambda: beats.append(time.perf_counter()))
         heart.start()
+        return beats
+
+    def folder(self):
+        self.ready()
+        beats = self.heartbeats()
         figures = {"open24k_ms": self.open_ms("big", 20)}
-        first_shown = len(beats)
         idle(3)
-        gaps = [round((late - early) * 1000) for early, late in pairwise(beats)]
-        figures |= {"freeze24k_ms": max(gaps), "rss24k_mb": resident_mb()}
+        figures |= {"freeze24k_ms": longest_gap_ms(beats), "rss24k_mb": resident_mb()}
         turns = []
         for _ in range(5):
             turns.append(self.next_ms())
             idle(0.15)
+        return figures | {"next_in_24k_ms": median(turns)}
+
+    def whole_import(self):
+        self.ready()
+        self.open_ms("big", 20)
+        beats = self.heartbeats()
         while self.window.bench.jobs.running:
             idle(0.2)
-        rest = max(late - early for early, late in pairwise(beats[first_shown:]))
-        figures |= {
-            "freeze_rest24k_ms": round(rest * 1000),
+        return {
+            "freeze_rest24k_ms": longest_gap_ms(beats),
             "import24k_s": round(beats[-1] - beats[0]),
         }
-        return figures | {"next_in_24k_ms": median(turns)}
 
     def next(self):
         self.ready()

@@ -1,7 +1,7 @@
 """Photos made ready for the screen, off the window's thread."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
-from ..imaging.photos import PhotoFile
+from ..imaging.photos import PhotoFile, read_photo
 from .jobs import Jobs
 
 SMALLEST_LEVEL = 400
@@ -46,10 +46,14 @@ class Picture:
         return cls(width, height, levels)
 
     @classmethod
-    def read(cls, path: Path, longest_side: float = FIRST_LOOK) -> "Picture":
+    def read(cls, path: Path) -> "Picture":
         photo = PhotoFile(path)
-        rgb = photo.decode(longest_side / max(photo.width, photo.height))
+        rgb = photo.decode(FIRST_LOOK / max(photo.width, photo.height))
         return cls.of(rgb, (photo.width, photo.height))
+
+    def with_every_pixel(self, path: Path) -> "Picture":
+        """The smaller copies are shared, which saves a third of the memory."""
+        return replace(self, levels=[as_qimage(read_photo(path)), *self.levels])
 
     @property
     def detail(self) -> float:
@@ -91,8 +95,10 @@ class PictureLoader:
         else:
             self._wanted.submit(partial(Picture.read, path), arrived, on_error)
 
-    def load_detail(self, path: Path, on_done: Callable[[Picture], object]) -> None:
-        self._wanted.submit(partial(Picture.read, path, float("inf")), on_done)
+    def load_detail(
+        self, path: Path, coarse: Picture, on_done: Callable[[Picture], object]
+    ) -> None:
+        self._wanted.submit(partial(coarse.with_every_pixel, path), on_done)
 
     def forget(self) -> None:
         self._wanted.discard()

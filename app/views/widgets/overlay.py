@@ -73,7 +73,7 @@ class Overlay:
         scale = to_screen.m11()
         wanted = self.within(in_view)
         widths = (self.boxes[wanted, 2] - self.boxes[wanted, 0]) * scale
-        if not 0 < len(widths) <= MOST_CAPTIONS or np.median(widths) < CAPTION_FROM_PX:
+        if not 0 < len(widths) <= MOST_CAPTIONS or widths.mean() < CAPTION_FROM_PX:
             return
         wanted &= self.within(area.adjusted(0, 0, 0, 24 / scale))
         wanted[list(skip)] = False

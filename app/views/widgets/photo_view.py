@@ -178,7 +178,7 @@ class PhotoView(QWidget):
         wanted = min(self.scale * self.devicePixelRatioF(), 1.0)
         if self._coarse_path and self.picture and wanted > self.picture.detail * 1.05:
             path, self._coarse_path = self._coarse_path, None
-            self._loader.load_detail(path, self._set_picture)
+            self._loader.load_detail(path, self.picture, self._set_picture)
 
     def _fit_scale(self, picture: Picture) -> float:
         return min(self.width() / picture.width, self.height() / picture.height) * 0.98
