@@ -122,7 +122,9 @@ def accuracy(
             if "scores" not in document:
                 report(data=name, network=model, error=done.stderr[-500:])
                 continue
-            scores = {key: document["scores"][key] for key in ("accuracy", "pieces")}
+            scores = {
+                key: document["scores"].get(key) for key in ("accuracy", "network_alone", "pieces")
+            }
             facts = {k: document["facts"].get(k) for k in ("size", "examples_per_second")}
             took, file = time.monotonic() - began, document["model"]
             report(data=name, network=model, **run, **scores, **facts, seconds=took, model=file)

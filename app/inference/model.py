@@ -78,13 +78,13 @@ class Model:
     def look(
         self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The graph's raw logits for each piece, and its plain features."""
+        """Uncalibrated logits for each piece, and its plain features."""
         if not pieces:
             return np.empty((0, len(self.info.classes))), np.empty((0, FEATURE_COUNT), np.float32)
         cutter = Cutter(rgb, pieces, scale, batch=min(BATCH, -(-len(pieces) // cores())))
         batches = in_parallel(lambda rows: self._look_at(cutter, rows, scale), cutter.batches)
         logits, features = (np.concatenate(column) for column in zip(*batches, strict=True))
-        return logits, features
+        return self.info.blend.applied(logits, features) if self.info.blend else logits, features
 
     def judge(self, logits: np.ndarray, features: np.ndarray, diagonal: float) -> Readings:
         """From what `look` saw on one photo to calibrated readings."""

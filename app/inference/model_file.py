@@ -13,6 +13,7 @@ from ..core.files import write_bytes
 from ..core.i18n import _
 from ..imaging.crops import CropSpec
 from ..imaging.features import FEATURE_COUNT, FEATURES_VERSION
+from .blend import Blend
 from .detector_spec import DetectorSpec
 from .novelty import Novelty
 from .runtime import Session
@@ -46,6 +47,7 @@ class ModelInfo:
     trained_on: tuple[str, ...] = ()
     """Digests of the photos that shaped it, validation photos included."""
     size_cue: SizeCue = field(default_factory=lambda: SizeCue([]))
+    blend: Blend | None = None
     novelty: Novelty | None = None
     detector: DetectorSpec | None = None
     """Only of a model that finds the pieces itself."""
@@ -85,6 +87,7 @@ def info_of(session: Session) -> ModelInfo:
         stored["classes"] = tuple(map(str, stored["classes"]))
         stored["trained_on"] = tuple(stored["trained_on"])
         stored["size_cue"] = SizeCue(**stored["size_cue"])
+        stored["blend"] = stored.get("blend") and Blend(**stored["blend"])
         stored["novelty"] = stored["novelty"] and Novelty(**stored["novelty"])
         stored["detector"] = stored.get("detector") and DetectorSpec(**stored["detector"])
         info = ModelInfo(**stored)
@@ -101,6 +104,8 @@ def _check(info: ModelInfo) -> None:
         raise ValueError("impossible temperature")
     info.confusion()
     info.size_cue.evidence(np.zeros(1), 0.0, np.zeros((1, len(info.classes) or 1)))
+    if info.blend:
+        info.blend.applied(np.zeros((1, len(info.classes))), np.zeros((1, FEATURE_COUNT)))
     if info.novelty:
         info.novelty.unknown(np.full((1, FEATURE_COUNT), 4, np.float32))
 

@@ -24,6 +24,8 @@ _GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider
 # Input values a call: small batches stay in the processor's cache, and a GPU wants large ones.
 _CPU_BATCH_VALUES = 8 * 64 * 64 * 3
 _GPU_BATCH_VALUES = 64 * 224 * 224 * 3
+# Weights that no cache holds are read from memory on every call, so more inputs share each call.
+_HEAVY_MODEL_BYTES, _HEAVY_BATCH = 100 << 20, 8
 
 
 def cores() -> int:
@@ -52,6 +54,7 @@ class Session:
         gpus = [name for name in _GPUS if name in onnxruntime.get_available_providers()]
         # Loading from bytes keeps a graph from naming other files as its weights.
         data = source if isinstance(source, bytes) else read_bytes(source, MAX_MODEL_BYTES)
+        self._least_batch = _HEAVY_BATCH if len(data) > _HEAVY_MODEL_BYTES else 1
         self.path = None if isinstance(source, bytes) else source
         try:
             self._session = onnxruntime.InferenceSession(data, options, [*gpus, _CPU])
@@ -71,7 +74,8 @@ class Session:
             raise TrayLabError(reason, self.path) from error
 
     def batches(self, items: np.ndarray) -> list[np.ndarray]:
-        step = max(1, (_GPU_BATCH_VALUES if self.on_gpu else _CPU_BATCH_VALUES) // items[0].size)
+        values = _GPU_BATCH_VALUES if self.on_gpu else _CPU_BATCH_VALUES
+        step = max(self._least_batch, values // items[0].size)
         return [items[start : start + step] for start in range(0, len(items), step)]
 
     def run_batches(self, items: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:

@@ -12,7 +12,7 @@ from .size_cue import SizeCue, fit_size_cue
 
 Number = TypeVar("Number", int, np.ndarray)
 
-_SIZE_WEIGHTS = (0.0, 0.25, 0.5, 1.0, 1.5)
+_SIZE_WEIGHTS = (0.0, 0.25, 0.5, 1.0)
 _LEAST_FOR_CALIBRATION = 12
 _MOST_FOR_CALIBRATION = 1500
 
@@ -35,6 +35,12 @@ class Samples:
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def __add__(self, other: Self) -> Self:
+        joined = {
+            name: np.concatenate([own, vars(other)[name]]) for name, own in vars(self).items()
+        }
+        return type(self)(**joined)
 
     def thinned(self, per_class: int, among: np.ndarray | None = None) -> Self:
         """At most `per_class` of each class, scattered, and first those that a person looked at."""

@@ -69,6 +69,7 @@ def finish(
         frozen.piece_ids("test"),
         progress,
         val_logits=None if logits is None else np.array(logits),
+        blend=frozen.settings.recipe == "quick" and not frozen.settings.options.get("alone"),
     )
     return _scores(files, finished)
 
@@ -87,7 +88,8 @@ def learn_instantly(
 
 def _scores(files: RunFiles, finished: Finished) -> tuple[dict[str, Any], list[Problem]]:
     write_bytes(files.predictions, json.dumps(finished.predictions).encode())
-    return finished.info.scores(), finished.problems
+    alone = {} if finished.network_alone is None else {"network_alone": finished.network_alone}
+    return finished.info.scores() | alone, finished.problems
 
 
 def frozen_photo(

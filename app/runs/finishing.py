@@ -17,9 +17,11 @@ from ..inference.samples import Samples, calibrate
 from ..project.examples import PhotoExamples, enough_photos, examples
 from ..project.features import gather_samples
 from ..project.project import Project
+from .blending import fit_blend, with_best_share
 from .evaluate import class_index, look_at
 
 _KNOWN_PER_CLASS = 150
+_BLENDED_PER_CLASS = 600
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Finished:
     predictions: dict[int, tuple[int, int, float]] = field(default_factory=dict)
     """For each scored piece's id: its true class, the predicted class and the confidence."""
     problems: list[Problem] = field(default_factory=list)
+    network_alone: float | None = None
+    """Of a blend: the accuracy of the network's own logits on the same pieces."""
 
 
 def finish_model(
@@ -39,6 +43,7 @@ def finish_model(
     progress: Progress = silent,
     *,
     val_logits: np.ndarray | None = None,
+    blend: bool = False,
 ) -> Finished:
     """Complete the file at `path`, given each part's piece ids. With no test part, `val` scores.
 
@@ -50,24 +55,53 @@ def finish_model(
     digests = {e.photo.digest for e in found if any(p.id in shaped_by for p in e.pieces)}
     info = replace(model.info, trained_on=tuple(sorted(digests)))
     info = knowing(info, project, found, set(train), problems, part(progress, 0, 0.2))
-    seen = look_at(model, found, {*val, *test}, problems, part(progress, 0.2, 1))
-    predictions = {}
-    if seen:
+    taught = (
+        _spread(info, project, found, set(train), _BLENDED_PER_CLASS, problems) if blend else None
+    )
+    finished = Finished(info, problems=problems)
+    if seen := look_at(model, found, {*val, *test}, problems, part(progress, 0.2, 1)):
         samples, logits = seen
         in_val = np.isin(samples.ids, list(val))
         if val_logits is not None:
             row_of = {id: row for row, id in enumerate(val)}
             logits[in_val] = val_logits[[row_of[id] for id in samples.ids[in_val].tolist()]]
-        info = _calibrated_on(info, samples[in_val], logits[in_val])
         scored = ~in_val & ~samples.bulk
         scored = scored if scored.any() else ~samples.bulk
-        chances = softmax(samples.with_sizes(info.size_cue, logits / info.temperature))[scored]
-        held_out = samples[scored].confusions(chances.argmax(axis=1), len(info.classes))
-        drift = measure_drift(samples.labels[scored], chances.argmax(1), samples.photo_ids[scored])
-        info = replace(info, held_out=held_out, drift=drift)
-        predictions = predictions_of(samples[scored], chances)
-    write_info(path, info)
-    return Finished(info, predictions, problems)
+        alone = logits[scored].argmax(axis=1) == samples.labels[scored]
+        if taught and len(np.unique(taught.labels)) == len(info.classes):
+            info, logits = _blended(info, taught, samples, logits, in_val, val_logits is not None)
+        info = _calibrated_on(info, samples[in_val], logits[in_val])
+        finished = _scored(info, samples[scored], logits[scored], problems)
+        if info.blend and len(alone):
+            finished = replace(finished, network_alone=float(alone.mean()))
+    write_info(path, finished.info)
+    return finished
+
+
+def _blended(
+    info: ModelInfo,
+    taught: Samples,
+    samples: Samples,
+    logits: np.ndarray,
+    in_val: np.ndarray,
+    val_joins: bool,
+) -> tuple[ModelInfo, np.ndarray]:
+    """The validation pieces keep their logits from a blend that has not learnt them."""
+    classes, held_out = len(info.classes), samples[in_val]
+    unseen = with_best_share(fit_blend(taught, classes), held_out, logits[in_val])
+    final = fit_blend(taught + held_out, classes, unseen.share) if val_joins else unseen
+    both = (blend.applied(logits, samples.features) for blend in (unseen, final))
+    return replace(info, blend=final), np.where(in_val[:, None], *both)
+
+
+def _scored(
+    info: ModelInfo, samples: Samples, logits: np.ndarray, problems: list[Problem]
+) -> Finished:
+    chances = softmax(samples.with_sizes(info.size_cue, logits / info.temperature))
+    held_out = samples.confusions(chances.argmax(axis=1), len(info.classes))
+    drift = measure_drift(samples.labels, chances.argmax(axis=1), samples.photo_ids)
+    info = replace(info, held_out=held_out, drift=drift)
+    return Finished(info, predictions_of(samples, chances), problems)
 
 
 def predictions_of(samples: Samples, chances: np.ndarray) -> dict[int, tuple[int, int, float]]:
@@ -85,14 +119,26 @@ def knowing(
     progress: Progress,
 ) -> ModelInfo:
     """With the looks and sizes of a spread of the training pieces."""
-    others = {e.photo.id for e in found if not any(piece.id in train for piece in e.pieces)}
-    chosen = enough_photos(project, _KNOWN_PER_CLASS, leave_out=others)
-    own = [example for example in found if example.photo.id in chosen]
-    samples = gather_samples(project, own, class_index(info), problems, progress)
+    samples = _spread(info, project, found, train, _KNOWN_PER_CLASS, problems, progress)
     if samples is None:
         return info
     novelty = fit_novelty(samples.features, samples.labels)
     return replace(info, novelty=novelty, size_cue=samples.size_cue(len(info.classes)))
+
+
+def _spread(
+    info: ModelInfo,
+    project: Project,
+    found: list[PhotoExamples],
+    train: set[int],
+    per_class: int,
+    problems: list[Problem],
+    progress: Progress = silent,
+) -> Samples | None:
+    others = {e.photo.id for e in found if not any(piece.id in train for piece in e.pieces)}
+    chosen = enough_photos(project, per_class, leave_out=others)
+    own = [example for example in found if example.photo.id in chosen]
+    return gather_samples(project, own, class_index(info), problems, progress)
 
 
 def _calibrated_on(info: ModelInfo, samples: Samples, logits: np.ndarray) -> ModelInfo:

@@ -69,6 +69,9 @@ def method(run: Run) -> str:
         parts.append(_("preset {name}").format(name=run.settings["preset"].get("name", "")))
     if run.settings["pretrained"]:
         parts.append(_("pretrained"))
+    if run.scores and "network_alone" in run.scores:
+        blended = _("blended with Instant; the network alone scores {network_alone:.1%}")
+        parts.append(blended.format(**run.scores))
     return " · ".join(parts)
 
 

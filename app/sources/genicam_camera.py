@@ -179,7 +179,7 @@ def _explaining(file: Path | None = None) -> Iterator[None]:
     try:
         from genicam import genapi, gentl
     except ImportError:
-        reason = _('GenICam cameras need TrayLab\'s genicam extra: pip install "traylab[genicam]"')
+        reason = _('GenICam cameras need TrayLab\'s genicam extra: pip install ".[genicam]"')
         raise TrayLabError(reason) from None
     try:
         yield

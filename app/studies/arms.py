@@ -142,7 +142,9 @@ def _shared(request: Request, entries: list[Entry]) -> tuple[int, int | None]:
 
 def _plain(request: Request, entry: Entry) -> Arm:
     pretrained = request.pretrained and entry.has_pretrained
-    options: Row = {"restoration": DEFAULT_MODE} if entry.task == "cascade" else {}
+    options: Row = {"alone": True}  # a blend with Instant would hide how the networks differ
+    if entry.task == "cascade":
+        options["restoration"] = DEFAULT_MODE
     if KINDS[request.kind].chooses:
         options["keep_validation"] = True
     settings = RunSettings(

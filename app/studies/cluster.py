@@ -47,7 +47,7 @@ def _connect(address: str) -> Any:
     try:
         import ray
     except ImportError:
-        reason = _("Using a cluster needs Ray. Install it with: pip install 'traylab[cluster]'")
+        reason = _("Using a cluster needs Ray. Install it with: pip install '.[cluster]'")
         raise TrayLabError(reason) from None
     try:
         # Left to itself, Ray tries an address where nothing listens for minutes.

@@ -97,10 +97,11 @@ def _closing_seconds(frozen: Frozen, size: int, reading: float, device: torch.de
     """An estimate of all that follows the last step: settling, export, calibration and scoring."""
     train, val, test = (len(frozen.piece_ids(split)) for split in ("train", "val", "test"))
     scored = min(train, 1000) + val + test
+    read = min(train, 3000) + val + test  # plain features are measured on more pieces than that
     gmacs = frozen.settings.entry.gmacs * (size / 224) ** 2
     training_rate = devices.gmacs_per_second(device) / gmacs
     scoring_rate = 6 * devices.gmacs_per_second(torch.device("cpu")) / gmacs
-    rereading = 1.4 * reading * scored / (train + val)  # scoring also measures each piece
+    rereading = 1.4 * reading * read / (train + val)  # scoring also measures each piece
     return 2.5 + 400 / training_rate + scored / scoring_rate + rereading
 
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from berries import add_berries, draw_berries
@@ -37,12 +38,15 @@ def test_a_killed_run_resumes_and_its_singles_carry_over_to_trays(project, cli, 
 
     made = cli("train", project.folder, "--resume", 1)
     assert made["facts"]["examples_seen"] == 20 * made["facts"]["train_pieces"]
-    assert made["scores"]["singles"]["accuracy"] == 1
+    assert made["scores"]["singles"]["accuracy"] == made["scores"]["network_alone"] == 1
     tray = tmp_path / "tray.png"
     pieces = draw_berries(tray, ["good", "bad", "bad"] * 8, 99, cell=40, ground=(150, 155, 165))
     model = load_model(made["model"])
-    named = model.classify(read_photo(tray), pieces).applied(pieces, model.info.classes)
-    assert [piece.class_name for piece in named] == [piece.class_name for piece in pieces]
+    assert model.info.blend
+    for blend in (model.info.blend, None):
+        model.info = replace(model.info, blend=blend)
+        named = model.classify(read_photo(tray), pieces).applied(pieces, model.info.classes)
+        assert [piece.class_name for piece in named] == [piece.class_name for piece in pieces]
 
 
 def test_the_window_queues_cancels_resumes_stops_and_explains(qtbot, window, project):
