@@ -15,7 +15,7 @@ from ..core.i18n import _
 from ..core.progress import Cancelled
 from ..project.presets import choose_preset
 from ..project.project import Project
-from ..runs.catalogue import DEFAULT_MODEL
+from ..runs.catalogue import DEFAULT_MODEL, entry_named
 from ..runs.execute import Controls, Status, execute
 from ..runs.manage import queue_again, queue_run
 from ..runs.settings import ALL_PHOTOS, DEVICES, HUB, LIMITS, RECIPES, RunSettings
@@ -38,9 +38,22 @@ class_option = click.option(
 )
 
 
+def _in_catalogue(context: click.Context, option: click.Parameter, name: str) -> str:
+    try:
+        return entry_named(name).name
+    except TrayLabError as error:
+        raise click.BadParameter(str(error)) from None
+
+
 @click.command(help=_("Train a model on the confirmed pieces. Ctrl+C stops early and keeps it."))
 @project_argument
-@click.option("--model", default=DEFAULT_MODEL, show_default=True, help=_("See `traylab models`."))
+@click.option(
+    "--model",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    callback=_in_catalogue,
+    help=_("See `traylab models`."),
+)
 @click.option("--recipe", type=click.Choice(RECIPES), default="quick", show_default=True)
 @number_option("minutes", float, _("Time for the whole run. The quick recipe takes 3 unless told."))
 @number_option(

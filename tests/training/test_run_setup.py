@@ -70,13 +70,15 @@ def test_too_few_labels_get_a_message_and_leave_no_run(project, cli, photos, rea
 def test_wrong_settings_are_named(project, cli):
     add_berries(project, [MIXED])
     for options, reason in [
-        (("--model", "resnet19"), "resnet18"),
         (("--class", "god"), "good, bad"),
         (("--model", "inception_v3", "--size", 48), "at least 96"),
         (("--pretrained",), "No pretrained weights"),
         (("--resume", 9), "no run 9"),
     ]:
         assert reason in cli("train", project.folder, *options, status=1)["error"]
+    cli("train", project.folder, "--model", "resnet19", status=2)
+    with pytest.raises(TrayLabError, match="resnet18"):
+        RunSettings("resnet19")
 
 
 def test_the_input_grows_with_time_but_not_past_the_pieces_resolution():

@@ -62,7 +62,8 @@ class LotPage(QWidget):
         else:
             self._show_selection()
             rules = project_rules(self._session.project)
-            text = _("Rules: {rules}.").format(rules=rules_title(rules))
+            text = _("Rules: {rules}.") if rules else _("With no rules, a lot is only counted.")
+            text = text.format(rules=rules_title(rules))
             self.no_photo.advice.setText(f"{self._photo_advice}\n{text}")
             self._queued.setVisible(bool(state.lot.id))
             page, focus = self._waiting_page()

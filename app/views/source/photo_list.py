@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from ...core.i18n import _, ngettext
+from ...core.i18n import _
 from ...core.photos import PhotoState
 from ...project.listing import PhotoSummary, summaries
 from ...workers.thumbnails import Thumbnails
@@ -168,7 +168,4 @@ class PhotoList(QTableView):
 
 def _describe(photo: PhotoSummary) -> str:
     state = _("Set aside") if photo.aside else STATE_TITLES[photo.state]
-    if not photo.pieces:
-        return state
-    text = ngettext("{state} · {count} piece", "{state} · {count} pieces", photo.pieces)
-    return text.format(state=state, count=photo.pieces)
+    return f"{state} · {photo.pieces}" if photo.pieces else state

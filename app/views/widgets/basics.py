@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QPushButton, QWidget
 
 
@@ -49,6 +49,9 @@ def swatch(colour: str) -> QIcon:
     pixmap = QPixmap(24, 24)
     pixmap.fill(QColor(colour))
     icon = QIcon(pixmap)
+    with QPainter(pixmap) as painter:  # or a blue class would vanish in the blue selection
+        painter.setPen(QPen(QColor("white"), 4))
+        painter.drawRect(pixmap.rect())
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon
 
