@@ -142,7 +142,8 @@ def _shared(request: Request, entries: list[Entry]) -> tuple[int, int | None]:
 
 def _plain(request: Request, entry: Entry) -> Arm:
     pretrained = request.pretrained and entry.has_pretrained
-    options: Row = {"alone": True}  # a blend with Instant would hide how the networks differ
+    # A blend with Instant would hide how the networks differ.
+    options: Row = {"alone": True} if request.recipe == "quick" else {}
     if entry.task == "cascade":
         options["restoration"] = DEFAULT_MODE
     if KINDS[request.kind].chooses:
