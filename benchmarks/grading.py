@@ -4,11 +4,9 @@ python benchmarks/grading.py [intervals] [lengths] [coffee] [speed] [batch] [--j
 """
 
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -16,6 +14,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
+from instant import seconds
 
 from traylab.cli.common import table
 from traylab.core.boxes import bounds, match
@@ -259,15 +258,6 @@ def batch(work: Path) -> Iterator[Row]:
 
 def sample(work: Path) -> Path:
     return work / "sample" if (work / "sample").exists() else write_sample(work / "sample")
-
-
-def seconds(action: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _repeat in range(repeats):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
 
 
 if __name__ == "__main__":

@@ -23,10 +23,6 @@ class History:
     def undo_title(self) -> str | None:
         return self.done[-1].title if self.done else None
 
-    @property
-    def redo_title(self) -> str | None:
-        return self.undone[-1].title if self.undone else None
-
     def add(self, entry: Entry, *, join: bool) -> None:
         if join and self.undo_title == entry.title and not self.undone:
             self.done[-1].steps.extend(entry.steps)
