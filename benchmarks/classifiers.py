@@ -8,17 +8,16 @@ python benchmarks/classifiers.py memory WORK
 
 import json
 import re
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
+from stopwatch import median_seconds
 
 from traylab.core.groups import Grouping
 from traylab.core.photos import Photo
@@ -128,16 +127,6 @@ def accuracy(
             facts = {k: document["facts"].get(k) for k in ("size", "examples_per_second")}
             took, file = time.monotonic() - began, document["model"]
             report(data=name, network=model, **run, **scores, **facts, seconds=took, model=file)
-
-
-def median_seconds(call: Callable[[], object], budget: float = 1.0) -> float:
-    call()
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < budget:
-        began = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
 
 
 @main.command(help="TrayLab's runtime on 32 crops, against eager PyTorch at each batch size.")

@@ -22,12 +22,12 @@ import numpy as np
 from classifiers import (
     FOLDER,
     json_option,
-    median_seconds,
     photos_option,
     report,
     train_command,
     work_argument,
 )
+from stopwatch import median_seconds
 
 from traylab.core.average_precision import Detections
 from traylab.core.boxes import match

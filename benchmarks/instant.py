@@ -4,16 +4,15 @@ python benchmarks/instant.py [--photos DIR] [--json]
 """
 
 import json
-import statistics
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import cv2
 import numpy as np
+from stopwatch import seconds
 
 from traylab.cli.common import table
 from traylab.core.pieces import Piece
@@ -171,15 +170,6 @@ def speeds(project: Project, model: Model) -> Iterator[Row]:
         suggest(project, [photo_id])
 
     yield "learn_and_suggest_400_s", seconds(confirm_and_suggest), "< 1"
-
-
-def seconds(work: Callable[[], object], runs: int = 5) -> float:
-    times = []
-    for _run in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Lots whose readings are made up, for testing what is concluded from them."""
 
-import importlib.util
 from pathlib import Path
 
 import numpy as np
@@ -41,12 +40,3 @@ def rules_of(*grades):
     """Each grade is a limit or a list of them. They are named A, B, C."""
     limits = [tuple(grade) if isinstance(grade, list) else (grade,) for grade in grades]
     return Rules("Test", tuple(map(Grade, "ABC", limits)))
-
-
-def benchmark():
-    """The benchmark's simulated lots and tilted sheets serve the tests too."""
-    path = Path(__file__).parents[2] / "benchmarks" / "grading.py"
-    spec = importlib.util.spec_from_file_location("grading_benchmark", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -5,9 +5,9 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from grading.made_lots import benchmark
 from making import add_photo
 
+from benchmarks.simulated_lots import tilted_sheet
 from traylab.core.boxes import bounds, match
 from traylab.core.errors import TrayLabError
 from traylab.core.pieces import boxes_of
@@ -157,7 +157,7 @@ def test_pieces_are_added_and_removed_but_never_doubled(project, write_tray):
 
 @pytest.mark.parametrize("produce", ["jujube", "star anise"])
 def test_lengths_hold_on_a_tilted_marker_sheet(produce, project, tmp_path):
-    photo, outlines, lengths = benchmark().tilted_sheet(0, produce, 26, width=2400)
+    photo, outlines, lengths = tilted_sheet(0, produce, 26, width=2400)
     _sheet, scale = find_sheet(photo)
     assert [size_of(points, scale)[0] for points in outlines] == pytest.approx(lengths, rel=0.004)
     write_photo(tmp_path / "sheet.jpg", photo)

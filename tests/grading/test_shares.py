@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from grading.made_lots import BAD, FOREIGN, GOOD, NINETY, benchmark, lot_of, pieces
+from grading.made_lots import BAD, FOREIGN, GOOD, NINETY, lot_of, pieces
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.simulated_lots import simulate
 from traylab.core.metrics import wilson
 from traylab.grading.drift import measure_drift
 from traylab.grading.result import Result
@@ -80,7 +81,7 @@ def test_shares_by_mass_follow_the_pieces_areas():
 @pytest.mark.parametrize("accuracy", [0.7, 0.9, 0.99])
 @pytest.mark.parametrize("checked", [0.0, 0.2])
 def test_intervals_hold_the_true_share(accuracy, checked):
-    held, _borderline, confident_and_wrong = benchmark().simulate(accuracy, checked, lots=80)
+    held, _borderline, confident_and_wrong = simulate(accuracy, checked, lots=80)
     assert held.mean() >= 0.93
     assert confident_and_wrong <= 0.03
 
