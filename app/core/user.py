@@ -9,8 +9,6 @@ from typing import Any
 
 import platformdirs
 
-from .files import write_bytes
-
 
 def home() -> Path:
     """Holds preferences and the log. `TRAYLAB_HOME` moves it, and `projects_folder` with it."""
@@ -32,6 +30,8 @@ def preference(key: str, default: Any = None) -> Any:
 
 
 def set_preference(key: str, value: Any) -> None:
+    from .files import write_bytes  # its messages need the language, which is a preference
+
     write_bytes(home() / "preferences.json", json.dumps(_preferences() | {key: value}).encode())
 
 
@@ -43,6 +43,6 @@ def user_name() -> str:
 
 
 def _preferences() -> dict[str, Any]:
-    with suppress(OSError, ValueError):  # losing them must not keep the window shut
-        return json.loads((home() / "preferences.json").read_bytes())
+    with suppress(OSError, TypeError, ValueError):  # losing them must not keep the window shut
+        return dict(json.loads((home() / "preferences.json").read_bytes()))
     return {}
