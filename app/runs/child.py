@@ -28,6 +28,9 @@ ENVIRONMENT = {
     "GOMP_SPINCOUNT": "3000",
     "KMP_BLOCKTIME": "1",
     "PYTORCH_ENABLE_MPS_FALLBACK": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Xet fetches weights from a host of its own, which a mirror does not stand in for.
+    "HF_HUB_DISABLE_XET": "1",
 }
 
 
