@@ -15,6 +15,7 @@ from ..imaging.patches import piece_length
 from ..imaging.viewable import Viewable
 from .detector import Detector
 from .model_file import read_info, write_info, write_model
+from .onnx_schema import parse, schema
 from .restorer import GENERATOR, Restorer, checked_mode, open_restorer
 from .runtime import MAX_MODEL_BYTES
 from .sight import Sight
@@ -75,13 +76,12 @@ class Cascade(Detector):
 
 def join(detector: Path, generator: Path, mode: str, blurred_above: float = BLURRED_ABOVE) -> None:
     """Put the generator into the detector's file, as a tensor that its graph does not use."""
-    import onnx
-
-    graph = onnx.load_model_from_string(read_bytes(detector, MAX_MODEL_BYTES))
-    packed = np.frombuffer(read_bytes(generator, MAX_MODEL_BYTES), np.uint8)
+    graph = parse(read_bytes(detector, MAX_MODEL_BYTES))
+    data, kind = read_bytes(generator, MAX_MODEL_BYTES), schema().TensorProto.UINT8
     others = [tensor for tensor in graph.graph.initializer if tensor.name != GENERATOR]
     del graph.graph.initializer[:]
-    graph.graph.initializer.extend([*others, onnx.numpy_helper.from_array(packed, GENERATOR)])
+    graph.graph.initializer.extend(others)
+    graph.graph.initializer.add(name=GENERATOR, data_type=kind, dims=[len(data)], raw_data=data)
     restoration = {"mode": checked_mode(mode), "blurred_above": blurred_above}
     write_model(detector, graph, replace(read_info(detector), restoration=restoration))
 

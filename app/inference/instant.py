@@ -8,6 +8,7 @@ import numpy as np
 from ..core.metrics import softmax
 from ..core.splits import folds
 from ..imaging.features import FEATURE_COUNT, NOISE, SIZE, blur_shift, haze_shift
+from .onnx_schema import schema
 from .samples import Samples, calibrate
 from .size_cue import SizeCue
 
@@ -35,17 +36,18 @@ class Discriminant:
         return features @ self.weights + self.bias
 
     def graph(self) -> "onnx.ModelProto":
-        from onnx import TensorProto, helper, numpy_helper
-
-        ends = (("features", FEATURE_COUNT), ("logits", len(self.bias)))
-        features, logits = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["pieces", width])
-            for name, width in ends
-        )
-        stored = [numpy_helper.from_array(v.astype("f4"), name) for name, v in vars(self).items()]
-        node = helper.make_node("Gemm", ["features", "weights", "bias"], ["logits"])
-        graph = helper.make_graph([node], "instant", [features], [logits], stored)
-        return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+        model = schema().ModelProto(ir_version=8, opset_import=[{"domain": "", "version": 17}])
+        graph, floats = model.graph, schema().TensorProto.FLOAT
+        graph.name = "instant"
+        graph.node.add(op_type="Gemm", input=["features", "weights", "bias"], output=["logits"])
+        for name, values in vars(self).items():
+            data = values.astype("<f4").tobytes()
+            graph.initializer.add(name=name, data_type=floats, dims=values.shape, raw_data=data)
+        ends = (graph.input, "features", FEATURE_COUNT), (graph.output, "logits", len(self.bias))
+        for end, name, width in ends:
+            shape = {"dim": [{"dim_param": "pieces"}, {"dim_value": width}]}
+            end.add(name=name, type={"tensor_type": {"elem_type": floats, "shape": shape}})
+        return model
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ..imaging.features import FEATURE_COUNT, FEATURES_VERSION
 from .blend import Blend
 from .detector_spec import DetectorSpec
 from .novelty import Novelty
+from .onnx_schema import parse
 from .runtime import Session
 from .size_cue import SizeCue
 
@@ -111,11 +112,10 @@ def _check(info: ModelInfo) -> None:
 
 
 def model_bytes(graph: "onnx.ModelProto", info: ModelInfo) -> bytes:
-    import onnx
-
     stored = {"format": FORMAT, "features": FEATURES_VERSION, **vars(info)}
     text = json.dumps(stored | {"crop": info.crop.to_dict()}, default=vars, allow_nan=False)
-    onnx.helper.set_model_props(graph, {METADATA_KEY: text})
+    del graph.metadata_props[:]
+    graph.metadata_props.add(key=METADATA_KEY, value=text)
     return graph.SerializeToString()
 
 
@@ -125,6 +125,4 @@ def write_model(path: Path, graph: "onnx.ModelProto", info: ModelInfo) -> None:
 
 def write_info(path: Path, info: ModelInfo) -> None:
     """Put `info` into the ONNX file at `path`, in place of what it held."""
-    import onnx
-
-    write_model(path, onnx.load_model_from_string(path.read_bytes()), info)
+    write_model(path, parse(path.read_bytes()), info)

@@ -11,6 +11,7 @@ from ..core.progress import Progress, silent, track
 from ..imaging.degrade import FACTOR, blurred, enlarged, reduced
 from ..imaging.denoise import psnr, ssim
 from .model_file import read_info
+from .onnx_schema import parse
 from .runtime import Session, cores, in_parallel
 
 TASK = "restore"
@@ -58,9 +59,7 @@ def open_restorer(path: Path) -> Restorer:
     if info.task == TASK:
         return Restorer(path)
     if info.restoration:
-        import onnx
-
-        for tensor in onnx.load_model_from_string(path.read_bytes()).graph.initializer:
+        for tensor in parse(path.read_bytes()).graph.initializer:
             if tensor.name == GENERATOR:
                 return Restorer(tensor.raw_data)
     raise TrayLabError(_("This model restores no photos. Train srgan or sa-sryolov8."), path)
