@@ -17,11 +17,11 @@ from typing import Any
 
 import click
 import numpy as np
+from rendered_projects import PIECES_A_TRAY, rendered_project
 from stopwatch import median_seconds
 
 from traylab.core.groups import Grouping
 from traylab.core.photos import Photo
-from traylab.imaging.photos import write_photo
 from traylab.imaging.render import render_tray
 from traylab.inference.model import load_model
 from traylab.inference.runtime import Session
@@ -165,23 +165,6 @@ def pieces(model: Path) -> None:
     report(network=loaded.info.name, size=loaded.info.crop.size, pieces_per_second=rate)
 
 
-def crowded_project(folder: Path, crops: int) -> Path:
-    """Rendered trays: a few, each under many shades, since only their number matters."""
-    trays = [render_tray(seed, size=(1600, 1200), count=400) for seed in range(2)]
-    with Project.open_or_create(folder) as project:
-        number, total = 0, len(project.pieces_where())
-        while total < crops:
-            tray, path = trays[number % 2], folder / "captures" / f"tray-{number}.jpg"
-            write_photo(path, (tray.rgb * (1 - number / 500)).astype(np.uint8))
-            import_photos(project, [path])
-            with project.edit() as edit:
-                photo = project.photos()[-1]
-                edit.add_pieces(photo.id, tray.pieces)
-            number, total = number + 1, total + len(tray.pieces)
-        set_grouping(project, Grouping("photo"))
-    return folder
-
-
 def peak_megabytes(pid: int) -> dict[int, float]:
     """Of a process and each of its children, from Linux's /proc."""
     try:
@@ -203,7 +186,7 @@ def peak_megabytes(pid: int) -> dict[int, float]:
 @click.option("--recipe", default="quick")
 @click.option("--minutes", default=0.5)
 def memory(work: Path, crops: int, model: str, recipe: str, minutes: float) -> None:
-    folder = crowded_project(work / f"rendered-{crops}", crops)
+    folder = rendered_project(work, crops // PIECES_A_TRAY)
     command = train_command(folder, "--model", model, "--recipe", recipe, "--minutes", minutes)
     peaks: dict[int, float] = {}
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:

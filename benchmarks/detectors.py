@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from classifiers import (
     train_command,
     work_argument,
 )
+from rendered_projects import write_yolo
 from stopwatch import median_seconds
 
 from traylab.core.average_precision import Detections
@@ -35,7 +37,7 @@ from traylab.core.groups import Grouping
 from traylab.core.pieces import boxes_of
 from traylab.imaging.photos import PhotoFile, write_photo
 from traylab.imaging.render import render_tray
-from traylab.inference.model import load_model
+from traylab.inference.model import Model, load_model
 from traylab.project.importing import import_photos
 from traylab.project.project import Project
 from traylab.project.splits import set_grouping, set_split
@@ -210,22 +212,24 @@ def speed(work: Path, peer_python: str, peer_path: Path | None, model: Path | No
     # The same input size for both: the scale that suits the pieces is not sought.
     detector.sight = lambda photo: detector.sight_at(photo, 640 / max(photo.width, photo.height))
     paths = sorted((work / "coffee-trays-yolo" / "test").glob("*.jpg"))
-    seconds = median_seconds(lambda: [detector.predict_file(PhotoFile(path)) for path in paths], 5)
-    theirs = ask_peer(work, peer_python, peer_path, "speed", work / "coffee-trays-yolo")["seconds"]
-    plain = load_model(detector.path)
-    usual = median_seconds(lambda: [plain.predict_file(PhotoFile(path)) for path in paths], 3)
+
+    def ms_a_photo(model: Model) -> float:
+        seconds = median_seconds(lambda: [model.predict_file(PhotoFile(p)) for p in paths], 5)
+        return 1000 * seconds / len(paths)
+
+    blended = ms_a_photo(detector)
+    detector.info = replace(detector.info, blend=None)
+    alone = ms_a_photo(detector)
+    answer = ask_peer(work, peer_python, peer_path, "speed", work / "coffee-trays-yolo")
+    theirs = 1000 * answer["seconds"] / len(paths)
     report(
-        ms_at_640=1000 * seconds / len(paths),
-        ultralytics_ms_at_640=1000 * theirs / len(paths),
-        times_as_fast=theirs / seconds,
-        ms_at_its_own_scale=1000 * usual / len(paths),
+        ultralytics_ms=theirs,
+        network_ms=alone,
+        network_times_as_fast=theirs / alone,
+        blended_ms=blended,
+        blended_times_as_fast=theirs / blended,
+        ms_at_its_own_scale=ms_a_photo(load_model(detector.path)),
     )
-
-
-def write_yolo(path: Path, boxes: np.ndarray, labels: Any, size: tuple[int, ...]) -> None:
-    shares = boxes / (size * 2)
-    middles, sides = (shares[:, :2] + shares[:, 2:]) / 2, shares[:, 2:] - shares[:, :2]
-    np.savetxt(path, np.column_stack([labels, middles, sides]), "%g")
 
 
 if __name__ == "__main__":

@@ -18,9 +18,10 @@ def train(dataset: Path, minutes: str) -> dict[str, Any]:
     hours = float(minutes) / 60
     fresh = YOLO("yolov8n.yaml")
     fresh.add_callback("on_train_start", use_every_core)
+    # By default it steps once in 64 photos, some twenty times in all here, and learns nothing.
     fresh.train(
-        data=data, time=hours, imgsz=640, batch=4, pretrained=False, amp=False, val=False, **quiet,
-        name="run",
+        data=data, time=hours, imgsz=640, batch=4, nbs=4, pretrained=False, amp=False, val=False,
+        name="run", **quiet,
     )  # fmt: skip
     seconds, model = time.monotonic() - began, trained(dataset)
     photos = {

@@ -12,6 +12,7 @@ from ..core.pieces import Piece, boxes_of
 from .balance import apply_gains, ground_colour, local_gains
 from .masks import BOX_SIDE, Masks, find_masks
 from .photos import PhotoFile
+from .viewable import Viewable
 from .windows import Pyramid, frames_at, pixel_maps, sample, stacked
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Cut:
     """Of each crop, in the pixels that it was cut from."""
 
 
-def decode_for(photo: PhotoFile, pieces: Sequence[Piece], size: int) -> tuple[np.ndarray, float]:
+def decode_for(photo: Viewable, pieces: Sequence[Piece], size: int) -> tuple[np.ndarray, float]:
     """The fewest pixels that give sharp crops of `size`, and their scale against the photo."""
     boxes = boxes_of(pieces)
     typical = np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)) if len(boxes) else np.inf

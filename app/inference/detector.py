@@ -9,14 +9,15 @@ import numpy as np
 from ..core.boxes import areas, as_box
 from ..core.errors import TrayLabError
 from ..core.i18n import _
+from ..core.metrics import softmax
 from ..core.pieces import Piece, boxes_of
 from ..imaging.crops import decode_for
-from ..imaging.features import FEATURE_CROP, describe
+from ..imaging.features import FEATURE_CROP, measure
 from ..imaging.letterbox import MULTIPLE, letterbox, prepared
 from ..imaging.photos import PhotoFile
 from ..imaging.viewable import Pixels, Viewable
-from .model import Model, Readings
-from .runtime import Session, cores
+from .model import Model, Readings, cutter_for_cores
+from .runtime import Session, cores, in_parallel
 from .sight import Sight
 from .tiling import tiles
 
@@ -25,6 +26,7 @@ TILE_SIDE = 1280
 _GLIMPSED, _CLEAR = 0.2, 0.6
 _FINEST_SEARCH = 1.05
 _LEAST_FOUND_CLOSER = 3
+_LEAST_CHANCE = 1e-6
 
 
 class Detector(Model):
@@ -45,15 +47,27 @@ class Detector(Model):
         from .outline import outline_on
 
         sight = self._found_on[photo] = self.sight(photo)
-        return outline_on(photo, _pieces(sight))
+        return outline_on(photo, pieces_in(sight))
 
     def classify(self, rgb: np.ndarray, pieces: Sequence[Piece], scale: float = 1.0) -> Readings:
-        return self._read(self.sight(Pixels(rgb, scale)), rgb, pieces, scale)
+        photo = Pixels(rgb, scale)
+        return self.read(photo, self.sight(photo), pieces)
 
     def classify_file(self, photo: PhotoFile, pieces: Sequence[Piece]) -> Readings:
-        sight = self._found_on.get(photo) or self.sight(photo)
-        rgb, scale = decode_for(photo, pieces, FEATURE_CROP.size)
-        return self._read(sight, rgb, pieces, scale)
+        return self.read(photo, self._found_on.get(photo) or self.sight(photo), pieces)
+
+    def read(
+        self, photo: Viewable, sight: Sight, pieces: Sequence[Piece], wary: bool = True
+    ) -> Readings:
+        """The classes of pieces on a photo already seen. If not `wary`, none is unknown."""
+        chances, unknown = sight.chances(boxes_of(pieces)), np.zeros(len(pieces), bool)
+        blend, novelty = self.info.blend, self.info.novelty if wary else None
+        if not pieces or not (blend or novelty):
+            return Readings(chances, unknown)
+        features = _features(photo, pieces)
+        if blend:
+            chances = softmax(blend.applied(np.log(chances + _LEAST_CHANCE), features))
+        return Readings(chances, novelty.unknown(features) if novelty else unknown)
 
     def sight(self, photo: Viewable) -> Sight:
         """Look at the scale of training; if the pieces are another size there, find their scale."""
@@ -121,26 +135,27 @@ class Detector(Model):
 
     def _predict(self, photo: Viewable, single: bool) -> list[Piece]:
         sight = self.sight(photo)
-        pieces = _pieces(sight)
+        pieces = pieces_in(sight)
         if single:
             whole = Piece((0.0, 0.0, float(photo.width), float(photo.height)))
             pieces = [max(pieces, key=_prominence, default=whole)]
-        readings = Readings(sight.chances(boxes_of(pieces)), np.zeros(len(pieces), bool))
-        return readings.applied(pieces, self.info.classes)
-
-    def _read(
-        self, sight: Sight, rgb: np.ndarray, pieces: Sequence[Piece], scale: float
-    ) -> Readings:
-        unknown = np.zeros(len(pieces), bool)
-        if pieces and self.info.novelty:
-            unknown = self.info.novelty.unknown(describe(rgb, pieces, scale))
-        return Readings(sight.chances(boxes_of(pieces)), unknown)
+        return self.read(photo, sight, pieces, wary=False).applied(pieces, self.info.classes)
 
 
-def _pieces(sight: Sight) -> list[Piece]:
+def pieces_in(sight: Sight) -> list[Piece]:
     cells = sight.pieces
     rows = zip(sight.boxes[cells].tolist(), sight.presence[cells].tolist(), strict=True)
     return [Piece(as_box(box), score=min(presence, 1.0)) for box, presence in rows]
+
+
+def _features(photo: Viewable, pieces: Sequence[Piece]) -> np.ndarray:
+    rgb, scale = decode_for(photo, pieces, FEATURE_CROP.size)
+    cutter = cutter_for_cores(rgb, pieces, scale)
+
+    def measured(rows: slice) -> np.ndarray:
+        return measure(cutter.cut(rows, FEATURE_CROP)[0], scale)
+
+    return np.concatenate(in_parallel(measured, cutter.batches))
 
 
 def _prominence(piece: Piece) -> float:

@@ -69,7 +69,7 @@ def finish(
         frozen.piece_ids("test"),
         progress,
         val_logits=None if logits is None else np.array(logits),
-        blend=frozen.settings.recipe == "quick" and not frozen.settings.options.get("alone"),
+        blend=frozen.settings.blends,
     )
     return _scores(files, finished)
 

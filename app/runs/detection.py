@@ -9,6 +9,7 @@ from ..core.boxes import as_box
 from ..core.errors import Problem, TrayLabError
 from ..core.files import write_bytes
 from ..core.i18n import _
+from ..core.photos import Split
 from ..core.progress import Progress, part
 from ..grading.drift import measure_drift
 from ..imaging.box_augment import checked_operators
@@ -19,10 +20,11 @@ from ..project.augmenting import training_augmenting
 from ..project.examples import PhotoExamples
 from ..project.project import Project
 from ..project.runs import Run
+from .blending import fit_blend
 from .classifiers import class_names, frozen_photo, notices_about
 from .detection_scoring import Mistake, Truth, done_photos, score_detector
 from .detection_wording import headline
-from .finishing import knowing
+from .finishing import blend_samples, knowing
 from .frozen import Frozen, FrozenPhoto, RunFiles
 from .settings import RunSettings
 from .splitting import given_splits, with_validation
@@ -57,7 +59,12 @@ def finish(
     model, found = load_model(files.draft), done_photos(project)
     assert isinstance(model, Detector)
     problems: list[Problem] = []
-    split = "test" if frozen.piece_ids("test") else "val"
+    split: Split = "test" if frozen.piece_ids("test") else "val"
+    unscored = {*frozen.piece_ids("train"), *frozen.piece_ids("val")} - {*frozen.piece_ids(split)}
+    if frozen.settings.blends and (
+        taught := blend_samples(model.info, project, found, unscored, problems)
+    ):
+        model.info = replace(model.info, blend=fit_blend(taught, len(frozen.classes)))
     truths = _truths(project, [photo for photo in frozen.photos if photo.split == split], found)
     scored = score_detector(model, truths, problems, part(progress, 0, 0.8))
     drift = measure_drift(*scored.namings.T)

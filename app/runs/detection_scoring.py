@@ -15,9 +15,9 @@ from ..core.metrics import confusion_matrix
 from ..core.photos import Photo, PhotoState
 from ..core.pieces import boxes_of
 from ..core.progress import Progress, silent
-from ..inference.detector import Detector
+from ..imaging.viewable import Viewable
+from ..inference.detector import Detector, pieces_in
 from ..inference.model_file import SINGLES, TRAYS
-from ..inference.sight import Sight
 from ..project.examples import PhotoExamples, with_pieces
 from ..project.features import open_photo, over_photos
 from ..project.project import Project
@@ -89,18 +89,19 @@ def done_photos(project: Project) -> list[PhotoExamples]:
     return [PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, done)]
 
 
-def read_sight(sight: Sight) -> tuple[Detections, Detections]:
-    """Every guess, and the pieces that `predict` shows."""
-    boxes = sight.boxes[sight.pieces].astype(float)
-    chances = sight.chances(boxes)
-    return sight.ranked(), Detections(boxes, chances.argmax(axis=1), chances.max(axis=1))
+def detect(model: Detector, photo: Viewable) -> tuple[Detections, Detections]:
+    """Every guess of the network, and the pieces that `predict` shows."""
+    sight = model.sight(photo)
+    pieces = pieces_in(sight)
+    chances = model.read(photo, sight, pieces, wary=False).probabilities
+    return sight.ranked(), Detections(boxes_of(pieces), chances.argmax(axis=1), chances.max(axis=1))
 
 
 def score_detector(
     model: Detector, truths: Sequence[Truth], problems: list[Problem], progress: Progress = silent
 ) -> Scored:
     def look(truth: Truth) -> tuple[Detections, Detections]:
-        return read_sight(model.sight(open_photo(truth.photo)))
+        return detect(model, open_photo(truth.photo))
 
     classes, mistakes = model.info.classes, []
     namings = []

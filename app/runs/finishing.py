@@ -55,9 +55,7 @@ def finish_model(
     digests = {e.photo.digest for e in found if any(p.id in shaped_by for p in e.pieces)}
     info = replace(model.info, trained_on=tuple(sorted(digests)))
     info = knowing(info, project, found, set(train), problems, part(progress, 0, 0.2))
-    taught = (
-        _spread(info, project, found, set(train), _BLENDED_PER_CLASS, problems) if blend else None
-    )
+    taught = blend_samples(info, project, found, set(train), problems) if blend else None
     finished = Finished(info, problems=problems)
     if seen := look_at(model, found, {*val, *test}, problems, part(progress, 0.2, 1)):
         samples, logits = seen
@@ -68,7 +66,7 @@ def finish_model(
         scored = ~in_val & ~samples.bulk
         scored = scored if scored.any() else ~samples.bulk
         alone = logits[scored].argmax(axis=1) == samples.labels[scored]
-        if taught and len(np.unique(taught.labels)) == len(info.classes):
+        if taught:
             info, logits = _blended(info, taught, samples, logits, in_val, val_logits is not None)
         info = _calibrated_on(info, samples[in_val], logits[in_val])
         finished = _scored(info, samples[scored], logits[scored], problems)
@@ -76,6 +74,18 @@ def finish_model(
             finished = replace(finished, network_alone=float(alone.mean()))
     write_info(path, finished.info)
     return finished
+
+
+def blend_samples(
+    info: ModelInfo,
+    project: Project,
+    found: list[PhotoExamples],
+    learnt: set[int],
+    problems: list[Problem],
+) -> Samples | None:
+    """What a blend learns from. None unless there are several classes, all with examples."""
+    samples = _spread(info, project, found, learnt, _BLENDED_PER_CLASS, problems)
+    return samples if samples and len(np.unique(samples.labels)) == len(info.classes) > 1 else None
 
 
 def _blended(

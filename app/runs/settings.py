@@ -86,6 +86,11 @@ class RunSettings:
             return math.inf
         return 60 * (self.minutes or DEFAULT_MINUTES)
 
+    @property
+    def blends(self) -> bool:
+        """Whether the model gets a second opinion from the features that `instant` uses."""
+        return self.recipe == "quick" and not self.options.get("alone")
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 

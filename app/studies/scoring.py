@@ -18,7 +18,7 @@ from ..inference.detector import Detector
 from ..inference.model import Model
 from ..inference.model_file import SINGLES, TRAYS
 from ..project.project import Project
-from ..runs.detection_scoring import Tally, Truth, read_sight
+from ..runs.detection_scoring import Tally, Truth, detect
 from ..runs.frozen import LEFT_OUT, Frozen, FrozenPhoto
 from ..runs.unlabelled import read_each
 from .study import Row
@@ -128,7 +128,7 @@ class _Detecting:
         return self._bulk.isdisjoint(photo.ids)
 
     def look(self, photo: FrozenPhoto, view: PhotoFile) -> Any:
-        return read_sight(self._model.sight(view))
+        return detect(self._model, view)
 
     def tested(self, looks: Looks) -> Tested:
         tally, right = Tally(self._classes), dict[int, bool]()

@@ -6,6 +6,7 @@ from discs import add_tray, disc_tray
 
 from traylab.core.errors import TrayLabError
 from traylab.core.progress import Cancelled
+from traylab.inference.blend import Blend
 from traylab.inference.model import load_model
 from traylab.project import finding
 from traylab.project.project import Project
@@ -31,6 +32,16 @@ def test_a_run_is_scored_on_its_test_photos_and_its_file_carries_their_confusion
     assert scores["map50"] > 0.95
     assert detector.info.confusion("trays").trace() == 40
     assert len(detector.info.trained_on) == 5
+
+
+def test_a_quick_detectors_blend_decides_classes_in_predicting_as_in_grading(trained):
+    model, (rgb, _true) = load_model(trained[1].model), disc_tray(25)
+    found, blend = model.predict(rgb), model.info.blend
+    swapped = Blend(1, [row[::-1] for row in blend.weights], blend.bias[::-1])
+    model.info = replace(model.info, blend=swapped)
+    opposite = [{"red": "green", "green": "red"}[piece.class_name] for piece in found]
+    graded = model.classify(rgb, found).applied(found, model.info.classes)
+    assert [p.class_name for p in model.predict(rgb)] == [p.class_name for p in graded] == opposite
 
 
 def test_evaluate_scores_only_done_reviewed_photos_that_were_not_trained_on(trained, other, cli):
