@@ -57,7 +57,7 @@ class StudiesPanel(QWidget):
         return self.results.shown and self.results.shown.study  # type: ignore[return-value]
 
     def ask(self) -> None:
-        StudyForm(self._bench, self._planner, self._start).open()
+        StudyForm(self._bench, self._planner, self.start).open()
 
     def refresh(self) -> None:
         project, wanted = self._bench.project, self._wanted
@@ -98,7 +98,7 @@ class StudiesPanel(QWidget):
         self._wanted = self.studies.currentData()
         self.refresh()
 
-    def _start(self, plan: Plan, ray: str) -> None:
+    def start(self, plan: Plan, ray: str) -> None:
         project = self._bench.project
         self._bench.jobs.start(
             _("Freezing the split"),
