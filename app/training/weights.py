@@ -1,7 +1,9 @@
 """Pretrained weights, from the hub or from the user's files."""
 
 import pickle
+import socket
 from collections.abc import Iterator
+from http.client import HTTPException
 from pathlib import Path
 
 import torch
@@ -17,6 +19,8 @@ from .checkpoints import Tensors
 from .classifier import build_network
 
 SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
+HUB_FILE = "model.safetensors"
+PATIENCE_SECONDS = 8.0
 _HEAD_TENSORS = 4  # weight and bias of a head, and of a distillation head
 
 
@@ -36,7 +40,9 @@ def network_with(weights: Tensors, entry: Entry, classes: int, size: int) -> nn.
 
 
 def pretrained_weights(source: str, entry: Entry) -> Tensors:
-    return _download(entry) if source == HUB else _read(_weights_file(Path(source), entry))
+    if source != HUB:
+        return _read(_weights_file(Path(source), entry))
+    return _from_hub(entry.weights) if entry.weights else _from_torchvision(entry.switches["name"])
 
 
 def pretrained_network(source: str, entry: Entry, classes: int, size: int) -> nn.Module:
@@ -60,21 +66,46 @@ def _timm_name(entry: Entry) -> str:
     return (entry.weights or entry.name).removeprefix("timm/").partition(".")[0]
 
 
-def _download(entry: Entry) -> Tensors:
-    import huggingface_hub
+def _from_hub(repository: str) -> Tensors:
+    import huggingface_hub as hub
+
+    cached = hub.try_to_load_from_cache(repository, HUB_FILE)
+    if isinstance(cached, str):
+        return _read(Path(cached))
+    url = hub.hf_hub_url(repository, HUB_FILE)
+    try:
+        # Left to itself, the download retries a silent server for minutes.
+        hub.get_hf_file_metadata(url, timeout=PATIENCE_SECONDS)
+        downloaded = hub.hf_hub_download(repository, HUB_FILE)
+    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
+        mirror = _(
+            "To use a mirror of Hugging Face, set the environment variable HF_ENDPOINT to its "
+            "address and start TrayLab again."
+        )
+        raise TrayLabError(f"{_out_of_reach(url)} {mirror}") from error
+    return _read(Path(downloaded))
+
+
+def _from_torchvision(name: str) -> Tensors:
     import torchvision
 
+    published = torchvision.models.get_model_weights(name)["DEFAULT"]
+    usual = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(PATIENCE_SECONDS)  # torch's download has no time limit of its own
     try:
-        if entry.weights:
-            return load_file(huggingface_hub.hf_hub_download(entry.weights, "model.safetensors"))
-        published = torchvision.models.get_model_weights(entry.switches["name"])
-        return published["DEFAULT"].get_state_dict(progress=False, weights_only=True)
-    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
-        reason = _(
-            "The pretrained weights ({name}) could not be downloaded. Put the file in a folder and "
-            "choose that, name a mirror in HF_ENDPOINT, or train from scratch."
-        )
-        raise TrayLabError(reason.format(name=entry.weights or entry.name)) from error
+        return dict(published.get_state_dict(progress=False, check_hash=True, weights_only=True))
+    except (OSError, HTTPException, RuntimeError) as error:
+        raise TrayLabError(_out_of_reach(published.url)) from error
+    finally:
+        socket.setdefaulttimeout(usual)
+
+
+def _out_of_reach(url: str) -> str:
+    return _(
+        "The pretrained weights could not be downloaded ({url}). Fetch that file on another "
+        "computer, put it in a folder, and choose the folder under More settings › Start from, or "
+        "with --weights. Or train from scratch."
+    ).format(url=url)
 
 
 def _weights_file(source: Path, entry: Entry) -> Path:
