@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-_GAP, _CAPTION = 8, 24
+from ..core.fonts import chinese_fonts
+
+_GAP, _CAPTION, _FONT_SIZE = 8, 24, 14
 
 
 def contact_sheet(
@@ -17,10 +19,16 @@ def contact_sheet(
     across, down = side + _GAP, size[1] + _CAPTION + _GAP
     rows = -(-len(pictures) // columns)
     sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
+    pen, font = ImageDraw.Draw(sheet), _font("".join(caption for caption, _rgb in pictures))
     for index, (caption, rgb) in enumerate(pictures):
         left, top = _GAP + index % columns * across, _GAP + index // columns * down
         method = Image.Resampling.NEAREST if rgb.shape[1] < size[0] else Image.Resampling.BOX
         sheet.paste(Image.fromarray(rgb).resize((size[0], size[1]), method), (left, top + _CAPTION))
         pen.text((left, top + 3), caption, "black", font)
     return np.array(sheet)
+
+
+def _font(text: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    if not text.isascii() and chinese_fonts():  # Pillow's own has Latin letters only
+        return ImageFont.truetype(chinese_fonts()[0], _FONT_SIZE)
+    return ImageFont.load_default(_FONT_SIZE)

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..core.metrics import MEASURES
 from ..project.runs import Run, RunState
 from .catalogue import INSTANT, catalogue
@@ -11,7 +11,7 @@ from .catalogue import INSTANT, catalogue
 
 def model_title(run: Run) -> str:
     entry = catalogue().get(run.settings["model"])
-    return entry.title if entry else run.settings["model"]
+    return title_of(entry.title) if entry else run.settings["model"]
 
 
 def run_title(run: Run) -> str:
@@ -46,7 +46,7 @@ def run_row(run: Run) -> tuple[str, ...]:
         score = f"{scores['accuracy']:.1%}"
     else:
         score = scores.get("brief", "")
-    recipe = "" if run.settings["model"] == INSTANT else run.settings["recipe"]
+    recipe = "" if run.settings["model"] == INSTANT else title_of(run.settings["recipe"])
     started = time.strftime("%m-%d %H:%M", time.localtime(run.created_at))
     return (
         str(run.id),
@@ -66,7 +66,9 @@ def method(run: Run) -> str:
         device = run.facts["device"].upper()
         parts.append(_("{size} px on the {device}").format(size=run.facts["size"], device=device))
     if run.settings["preset"]:
-        parts.append(_("preset {name}").format(name=run.settings["preset"].get("name", "")))
+        parts.append(
+            _("preset {name}").format(name=title_of(run.settings["preset"].get("name", "")))
+        )
     if run.settings["pretrained"]:
         parts.append(_("pretrained"))
     if run.scores and "network_alone" in run.scores:
@@ -114,5 +116,5 @@ def score_rows(scores: dict[str, Any]) -> list[tuple[str, ...]]:
     for name, own in (*scores["per_class"].items(), *averages):
         count = own.get("support", scores["pieces"])
         cells = [with_interval(own, measure) if count else "–" for measure in MEASURES]
-        rows.append((name, f"{count:,}", *cells))
+        rows.append((title_of(name), f"{count:,}", *cells))
     return rows

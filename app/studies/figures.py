@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..core.classes import PALETTE
-from ..core.i18n import _
+from ..core.fonts import figure_fonts
+from ..core.i18n import _, title_of
 from ..imaging.photos import read_photo
 from ..imaging.spoiling import SPOILS
 from .study import Study
@@ -25,9 +26,6 @@ if TYPE_CHECKING:
 
 _WIDTH = 8.0
 _NUMBERED_UP_TO = 12
-_FONTS = (
-    "DejaVu Sans", "Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Micro Hei",
-)  # fmt: skip
 _drawing = threading.Lock()  # Matplotlib's settings are global
 
 
@@ -69,13 +67,11 @@ def rendered(chart: Chart, study: Study, format: str, dpi: int = 200) -> bytes:
 
 @cache
 def _style() -> Any:
-    from matplotlib import font_manager
     from matplotlib.rcsetup import cycler
 
-    installed = {font.name for font in font_manager.fontManager.ttflist}
     lines = cycler(linestyle=["-", "--", ":"]) * cycler(color=PALETTE)
     return {
-        "font.family": [name for name in _FONTS if name in installed],
+        "font.family": figure_fonts(),
         "font.size": 9,
         "text.parse_math": False,  # a class may be named with dollar signs
         "axes.prop_cycle": lines,
@@ -186,7 +182,8 @@ def _confusions(figure: "Figure", study: Study) -> None:
             [a.details["confusion"] for a in arms],
         )
         shares = np.sum(counts, axis=0) / np.maximum(np.sum(counts, axis=(0, 2)), 1)[:, None]
-        names = [textwrap.shorten(name, 24, placeholder="…") for name in arms[0].details["classes"]]
+        titles = map(title_of, arms[0].details["classes"])
+        names = [textwrap.shorten(title, 24, placeholder="…") for title in titles]
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         axes.set_title(label)
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right")
@@ -203,7 +200,7 @@ def _heat_maps(figure: "Figure", study: Study) -> None:
     """The pieces, then a row a model, each under the chance that it gave the true class."""
     arms = [arm for arm in study.arms if arm.rows and "explained" in arm.details]
     strips = [np.vsplit(read_photo(study.heat_maps(arm)), 2) for arm in arms]
-    lines = [("", strips[0][0], [name for name, _chance in arms[0].details["explained"]])]
+    lines = [("", strips[0][0], [title_of(name) for name, _chance in arms[0].details["explained"]])]
     for arm, (_pieces, heat) in zip(arms, strips, strict=True):
         lines.append(
             (arm.label, heat, [f"{chance:.0%}" for _name, chance in arm.details["explained"]])

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.errors import TrayLabError
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.user import preference, set_preference
 from ...project.presets import presets
 from ...project.runs import stored_runs
@@ -76,8 +76,10 @@ class StudyForm(FormDialog):
         self.gives, self.estimate = text_label(muted=True), text_label(wrap=True)
         _fill(self.kind, ((kind.title, name) for name, kind in KINDS.items()))
         _fill(self.recipe, ((_("Quick"), "quick"), (_("As published"), "paper")))
-        _fill(self.good, [(_("Auto"), None), *((c.name, c.name) for c in bench.classes)])
-        self.presets.offer(((name, name) for name in self._presets), list(self._presets)[:1])
+        _fill(self.good, [(_("Auto"), None), *((title_of(c.name), c.name) for c in bench.classes)])
+        self.presets.offer(
+            ((title_of(name), name) for name in self._presets), list(self._presets)[:1]
+        )
         self._lay_out()
         self._connect()
         self.kind.setFocus()
@@ -170,13 +172,13 @@ class StudyForm(FormDialog):
             self.models.offer(((run_title(r), r.id) for r in fit), [r.id for r in fit[:1]])
         elif source:
             names = arms.completed(Request(kind, **source)).models
-            self.models.offer(((entry_named(name).title, name) for name in names), names)
+            self.models.offer(((title_of(entry_named(name).title), name) for name in names), names)
         else:
             fit_models = [entry for entry in catalogue().values() if arms.can_study(kind, entry)]
             usual = [arms.DEFAULT_DETECTOR if kind == "strategies" else DEFAULT_MODEL]
             usual += ["instant", "mobilenet_v2"] if kind == "compare" else []
             fit_models.sort(key=lambda entry: entry.name not in usual)
-            self.models.offer(((entry.title, entry.name) for entry in fit_models), usual)
+            self.models.offer(((title_of(entry.title), entry.name) for entry in fit_models), usual)
         if source.get("paper"):
             for item in map(self.models.item, range(self.models.count())):
                 item.setData(Qt.ItemDataRole.CheckStateRole, None)
@@ -230,7 +232,7 @@ def _sources(kind: str) -> Choices:
     """Where the models come from, each with the fields of a `Request` that say so."""
     if kind == "ablation":
         return [
-            (f"{lead.title}: {table}", {"paper": lead.name, "table": table})
+            (f"{title_of(lead.title)}: {table}", {"paper": lead.name, "table": table})
             for lead in arms.papers()
             for table in arms.ablation_tables(lead)
         ]
@@ -239,7 +241,9 @@ def _sources(kind: str) -> Choices:
         sources.append((_("Finished runs"), {"runs": True}))
     if "paper" in takes:
         text = _("The line-up of the {model} paper")
-        sources += [(text.format(model=e.title), {"paper": e.name}) for e in arms.papers()]
+        sources += [
+            (text.format(model=title_of(e.title)), {"paper": e.name}) for e in arms.papers()
+        ]
     return sources
 
 

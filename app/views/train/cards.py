@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...runs.catalogue import Entry, catalogue
 from ...runs.speed import milliseconds
 from ..widgets.basics import column, plain_tip
@@ -42,8 +42,8 @@ def _card_text(entry: Entry) -> str:
         size = _("{millions:.1f} M parameters · about {ms} ms here").format(
             millions=entry.parameters / 1e6, ms=f"{ms:.1f}" if ms < 10 else f"{ms:.0f}"
         )
-        lines = entry.paper.short, size
-    return "\n".join((entry.title, *lines))
+        lines = title_of(entry.paper.short), size
+    return "\n".join((title_of(entry.title), *lines))
 
 
 class _Card(QStyledItemDelegate):

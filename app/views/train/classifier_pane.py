@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableWidget, QTableWidgetItem, QWidget
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.pieces import Piece
 from ...project.runs import Run
 from ...runs import manage, wording
@@ -74,7 +74,7 @@ class ConfusionPane(QWidget):
 
     def show_run(self, run: Run) -> None:
         self._run, scores = run, run.scores or {}
-        self._names, counts = list(scores["per_class"]), scores["confusion"]
+        self._names, counts = list(map(title_of, scores["per_class"])), scores["confusion"]
         with QSignalBlocker(self.matrix):
             self.matrix.clear()
             self.matrix.setRowCount(len(counts))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ...core.average_precision import CURVE_RECALLS, REPORTED_SCORE
 from ...core.boxes import match
 from ...core.classes import PALETTE
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.pieces import Piece, boxes_of
 from ...project.runs import Run
 from ...runs import detection_wording as wording
@@ -65,7 +65,7 @@ class PrecisionRecallPane(QWidget):
             if own["support"]:
                 pen = pg.mkPen(colours.get(name, PALETTE[number % len(PALETTE)]), width=2)
                 points = 100 * CURVE_RECALLS, [100 * precision for precision in own["curve"]]
-                self.plot.plot(*points, pen=pen, name=html.escape(name), antialias=True)
+                self.plot.plot(*points, pen=pen, name=html.escape(title_of(name)), antialias=True)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self._run:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.errors import TrayLabError
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...runs.settings import ALL_PHOTOS, DEVICES, HUB, LIMITS, PROJECT_SPLIT, RunSettings
 from ..widgets.basics import text_label
 from ..widgets.form_dialog import FormDialog
@@ -39,7 +39,7 @@ class ClassesDialog(FormDialog):
         self.table.verticalHeader().hide()
         self.table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         for row, name in enumerate(names):
-            item = QTableWidgetItem(name)
+            item = QTableWidgetItem(title_of(name))
             item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
             wanted = name in chosen or not chosen
             item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QLabel
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.pieces import Piece
 from ...imaging.photos import write_photo
 from ...project.runs import Run
@@ -67,8 +67,8 @@ class GradCamDialog(QDialog):
             text.format(
                 number=self._at + 1,
                 total=len(self._pieces),
-                label=self._pieces[self._at].class_name or "–",
-                name=shown.class_name,
+                label=title_of(self._pieces[self._at].class_name or "–"),
+                name=title_of(shown.class_name),
                 score=shown.score,
             )
         )

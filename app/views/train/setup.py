@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...project.presets import presets
 from ...project.runs import Run
 from ...runs.catalogue import INSTANT
@@ -92,7 +92,7 @@ class Setup(QWidget):
         self.preset.clear()
         self.preset.addItem(_("The recipe's"))
         for name in presets(self._bench.project):
-            self.preset.addItem(name, name)
+            self.preset.addItem(title_of(name), name)
         self.preset.setCurrentIndex(max(self.preset.findData(chosen), 0))
         self.preset.setToolTip(_("Enhancement for every crop. The quick recipe itself uses none."))
         self._set_classes({k: v for k, v in self._classes.items() if k in self._bench.colours})
@@ -139,7 +139,9 @@ class Setup(QWidget):
         self.classes_button.setText(
             text.format(chosen=len(chosen), total=total, learnt=len(learnt))
         )
-        self.classes_button.setToolTip(plain_tip("\n".join(learnt or self._bench.colours)))
+        self.classes_button.setToolTip(
+            plain_tip("\n".join(map(title_of, learnt or self._bench.colours)))
+        )
 
     def _set_more(self, chosen: dict[str, Any]) -> None:
         self._more, count = chosen, len(chosen)
