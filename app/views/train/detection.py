@@ -117,7 +117,7 @@ def _gallery(
             Tile(
                 path,
                 Piece(made.box, made.true, photo_id=made.photo_id),
-                " → ".join(filter(None, (made.true, made.found))),
+                " → ".join(title_of(name) for name in (made.true, made.found) if name),
                 colours.get(made.true or made.found or ""),
             )
             for path, made in mistakes

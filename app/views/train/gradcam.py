@@ -29,7 +29,9 @@ class GradCamDialog(QDialog):
         self.picture.setMinimumSize(2 * SHOWN_SIDE, SHOWN_SIDE)
         self.caption = text_label(wrap=True)
         self.classes = QComboBox()
-        self.classes.addItems([_("The model's answer"), *(run.scores or {})["per_class"]])
+        self.classes.addItems(
+            [_("The model's answer"), *map(title_of, (run.scores or {})["per_class"])]
+        )
         self.classes.currentIndexChanged.connect(self._ask)
         self.previous_button = button(_("Previous"), lambda: self._move(-1))
         self.next_button = button(_("Next"), lambda: self._move(1))
