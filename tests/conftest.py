@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["TRAYLAB_LANGUAGE"] = "en"
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -68,7 +68,7 @@ def command(
             return _health(index, progress)
         if ids:
             _require(index, ids)
-            return _change(project, list(ids), set_class, delete, reviewed=True)
+            return _change(project, sorted(set(ids)), set_class, delete, reviewed=True)
         listing = _list(project, index, progress, **choice)
         if not actions:
             return listing
@@ -149,7 +149,7 @@ def _change(
 ) -> Outcome:
     if delete:
         piece_edits.delete_pieces(project, ids)
-        count = len(set(ids))
+        count = len(ids)
     else:
         count = settle(project, ids, ids if reviewed else (), class_name)
         if reviewed:

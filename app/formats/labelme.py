@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.boxes import bounds
 from ..core.i18n import _
-from .labels import LabelFile, PhotoLabels, as_points
+from .labels import LabelFile, PhotoLabels, as_points, require_few
 
 _BOXES = ("rectangle", "mask")
 _OUTLINES = ("polygon", "rotation", "oriented_rectangle", "quadrilateral")
@@ -18,6 +18,7 @@ def read(document: Any, file: Path) -> LabelFile | None:
         return None
     labels = PhotoLabels(file, str(document.get("imagePath") or ""))
     labels.state_size(document.get("imageWidth"), document.get("imageHeight"))
+    require_few(len(document["shapes"]), file)
     for position, shape in enumerate(document["shapes"], 1):
         with labels.reading_piece(position):
             _read_shape(shape, labels)

@@ -88,6 +88,13 @@ class LabelledPhoto:
         return Path(self.name).stem
 
 
+def require_few(count: int, file: Path) -> None:
+    """Readers ask before they read a photo's pieces, so that the refusal is quick."""
+    if count > MAX_PIECES_PER_PHOTO:
+        reason = _("It gives one photo more than the limit of {limit} pieces.")
+        raise TrayLabError(reason.format(limit=MAX_PIECES_PER_PHOTO), file)
+
+
 def as_points(values: Any) -> np.ndarray:
     points = np.asarray(values, dtype=np.float64).reshape(-1, 2)
     if not len(points) or not (np.abs(points) < 1e9).all():
@@ -97,9 +104,7 @@ def as_points(values: Any) -> np.ndarray:
 
 def fit(labels: PhotoLabels, photo: PhotoFacts, problems: list[Problem]) -> list[Piece]:
     """The pieces in pixels of the upright photo, their boxes ordered and clipped."""
-    if len(labels.pieces) > MAX_PIECES_PER_PHOTO:
-        reason = _("It gives one photo more than the limit of {limit} pieces.")
-        raise TrayLabError(reason.format(limit=MAX_PIECES_PER_PHOTO), labels.file)
+    require_few(len(labels.pieces), labels.file)
     faults = list(labels.faults)
     matrix = _placement(labels, photo, faults)
     corners = np.array([piece.box for piece in labels.pieces]).reshape(-1, 2)

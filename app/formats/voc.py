@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from .labels import LabelFile, LabelledPhoto, PhotoLabels
+from .labels import LabelFile, LabelledPhoto, PhotoLabels, require_few
 from .text import decimal
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
@@ -16,7 +16,8 @@ def read(root: etree._Element, file: Path) -> LabelFile | None:
         return None
     labels = PhotoLabels(file, (root.findtext("filename") or "").strip())
     labels.state_size(root.findtext("size/width"), root.findtext("size/height"))
-    for position, element in enumerate(root.iterchildren("object"), 1):
+    require_few(len(objects := root.findall("object")), file)
+    for position, element in enumerate(objects, 1):
         with labels.reading_piece(position):
             _read_object({child.tag: child for child in element}, labels)
     return LabelFile([labels])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..core.i18n import _
-from .labels import MALFORMED, LabelFile, LabelledPhoto, PhotoLabels
+from .labels import MALFORMED, LabelFile, LabelledPhoto, PhotoLabels, require_few
 from .text import number
 
 _ROW_START = re.compile(r"""["\s]*-?\d+(\.0*(e\+00)?)?["\s,;]+-?[\d.]""")
@@ -19,6 +19,7 @@ def read(
     rows = [(n, row) for n, line in enumerate(text.splitlines(), 1) if (row := _content(line))]
     if rows and not expected and not any(_ROW_START.match(row) for _n, row in rows):
         return None
+    require_few(len(rows), file)
     labels = PhotoLabels(file, in_fractions=True)
     for line, row in rows:
         try:

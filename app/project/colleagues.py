@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.i18n import _
 from ..core.photos import Photo, PhotoState
@@ -14,11 +16,13 @@ from ..core.progress import Progress, silent, track
 from ..formats.export_folder import staging
 from ..formats.photo_copies import distinct_names
 from ..sources.folder import is_litter
+from .edit import Edit
+from .examples import with_pieces
 from .importing_arrivals import Arrival, Labelling, amount, at_path, copy_in, photos_with, signature
 from .importing_differences import confirmed_only
 from .photo_edits import file_condition
 from .project import Project
-from .schema.base import among
+from .schema.base import among, batches
 from .schema.labels import classes, photos, pieces
 
 HANDED_OVER = "handed_over"
@@ -49,17 +53,24 @@ def hand_over(
             _copy_setup(project, theirs)
             origins = {}
             names = distinct_names([photo.path for photo in chosen], keep_suffixes=True)
-            for photo, name in zip(track(chosen, progress), names, strict=True):
-                with noting(result.problems, photo.path):
-                    own = project.pieces(photo.id)
-                    new_id = _copy_photo(photo, own, name, theirs)
-                    origins[new_id] = project.stored_path(photo.path), _signature(photo, own)
-                    result.photos += 1
-                    result.pieces += len(own)
+            named = zip(track(names, progress), with_pieces(project, chosen), strict=True)
+            for batch in batches(named, _CHUNK):
+                with theirs.edit() as edit:
+                    for name, (photo, own) in batch:
+                        with noting(result.problems, photo.path):
+                            origin = project.stored_path(photo.path), _signature(photo, own)
+                            origins[_copy_photo(photo, own, name, theirs, edit)] = origin
+                            result.photos += 1
+                            result.pieces += len(own)
             theirs.set_setting(HANDED_OVER, origins)
         for entry in sorted(stage.iterdir(), key=Path.is_file):  # the database comes last
             shutil.move(entry, folder)
     return result
+
+
+def unfinished_ids(project: Project) -> list[int]:
+    query = sa.select(photos.c.id).where(photos.c.state != PhotoState.DONE)
+    return [id for page in project.pages(query, photos.c.id) for (id,) in page]
 
 
 def summary(result: HandOver) -> str:
@@ -92,18 +103,16 @@ def _copy_setup(project: Project, theirs: Project) -> None:
             theirs.set_setting(key, value)
 
 
-def _copy_photo(photo: Photo, own: Sequence[Piece], name: str, theirs: Project) -> int:
+def _copy_photo(photo: Photo, own: Sequence[Piece], name: str, theirs: Project, edit: Edit) -> int:
     require_whole(photo)
-    facts = copy_in(theirs, photo, Path(name))
-    with theirs.edit() as edit:
-        (new_id,) = edit.add_photos(
-            [facts],
-            done=photo.state == PhotoState.DONE,
-            single=photo.single,
-            split=photo.split,
-            doubtful=photo.doubtful,
-        )
-        edit.add_pieces(new_id, own)
+    (new_id,) = edit.add_photos(
+        [copy_in(theirs, photo, Path(name))],
+        done=photo.state == PhotoState.DONE,
+        single=photo.single,
+        split=photo.split,
+        doubtful=photo.doubtful,
+    )
+    edit.add_pieces(new_id, own)
     return new_id
 
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -13,6 +14,7 @@ from ..core.i18n import _
 from .schema import REVISION, metadata
 
 WAIT_FOR_OTHER_WRITER_S = 30
+_PAGE_ROWS = 3000
 
 _version = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
@@ -35,6 +37,8 @@ class Database:
         # The default rollback journal stays: WAL does not work on network shares.
         connection.execute("PRAGMA synchronous=EXTRA")
         connection.execute("PRAGMA foreign_keys=ON")
+        # Or a bulk edit would lock readers out from its first few megabytes until its commit.
+        connection.execute("PRAGMA cache_spill=OFF")
         return connection
 
     def close(self) -> None:
@@ -51,6 +55,20 @@ class Database:
             if reason is None:
                 raise
             raise TrayLabError(reason, self.file) from error
+
+    def rows(self, query: sa.Executable) -> list[Any]:
+        """SQLite's own tuples, which come twice as fast as converted rows. A flag is 0 or 1."""
+        with self.reading() as connection, connection.execute(query) as result:
+            return result.cursor.fetchall()  # type: ignore[return-value]
+
+    def pages(self, query: sa.Select[Any], key: sa.Column[int]) -> Iterator[list[Any]]:
+        """`rows` in order of `key`, the first column, in reads too short to hold up an edit."""
+        last = 0
+        while page := self.rows(query.where(key > last).order_by(key).limit(_PAGE_ROWS)):
+            yield page
+            if len(page) < _PAGE_ROWS:
+                return
+            last = page[-1][0]
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:

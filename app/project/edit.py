@@ -55,7 +55,11 @@ class Edit(Journal):
         return self.insert(photos, [facts_row(one, self._folder) | shared for one in facts])
 
     def add_pieces(self, photo_id: int, new: Sequence[Piece]) -> list[int]:
-        if len(new) > MAX_PIECES_PER_PHOTO:
+        held = sa.select(sa.func.count()).where(pieces.c.photo_id == photo_id).scalar_subquery()
+        there = self.connection.scalar(sa.select(held).where(photos.c.id == photo_id))
+        if there is None:
+            raise TrayLabError(_("The photo is no longer in the project."))
+        if there + len(new) > MAX_PIECES_PER_PHOTO:
             reason = _("A photo holds at most {limit} pieces.")
             raise TrayLabError(reason.format(limit=MAX_PIECES_PER_PHOTO))
         return self.insert(pieces, [self._row(piece) | {"photo_id": photo_id} for piece in new])
@@ -80,6 +84,7 @@ class Edit(Journal):
         if rows:
             self.connection.execute(statement, rows)
             self.change.photo_ids.update(piece.photo_id for piece in suggested)
+            self.change.piece_ids.update(piece.id for piece in suggested)
 
     def _row(self, piece: Piece) -> dict[str, object]:
         name = piece.class_name

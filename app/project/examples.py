@@ -1,7 +1,7 @@
 """The labelled pieces that classifiers learn from and are scored on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,12 +14,16 @@ from ..inference.samples import Samples, scattered
 from ..inference.size_cue import log_diagonal
 from .project import Project
 from .schema import labels
-from .schema.base import among
+from .schema.base import among, batches
 from .schema.labels import pieces
 from .splits import groups
 
 LABELLED = sa.and_(pieces.c.confirmed, pieces.c.class_id.is_not(None))
+# The sum keeps SQLite on the index by photo; it would rather walk the whole index by class.
+_UNINDEXED_LABELLED = sa.and_(pieces.c.confirmed, (pieces.c.class_id + 0).is_not(None))
 _PHOTOS_A_QUERY = 200
+_PIECES_A_QUERY = 4000
+_RARE_UP_TO = 10_000
 _LEAST_PHOTOS_A_CLASS = 30
 
 
@@ -42,10 +46,15 @@ def examples(
 
     `rough_groups` groups these photos alone, which is quick but misses links through other photos.
     """
-    with project.reading() as connection:
-        wanted = set(connection.scalars(sa.select(pieces.c.photo_id).where(LABELLED).distinct()))
-    if photo_ids is not None:
-        wanted.intersection_update(photo_ids)
+    query = sa.select(labels.photos.c.id).where(
+        sa.exists().where(pieces.c.photo_id == labels.photos.c.id, _UNINDEXED_LABELLED)
+    )
+    if photo_ids is None:
+        pages = project.pages(query, labels.photos.c.id)
+    else:
+        some = (among(labels.photos.c.id, batch) for batch in batches(photo_ids))
+        pages = (project.rows(query.where(condition)) for condition in some)
+    wanted = {photo_id for page in pages for (photo_id,) in page}
     listed = project.photos(wanted if rough_groups else None)
     group_of = groups(project, listed)
     chosen = [photo for photo in listed if photo.id in wanted and not photo.aside]
@@ -54,41 +63,61 @@ def examples(
 
 def with_pieces(project: Project, photos: Sequence[Photo]) -> Iterator[tuple[Photo, list[Piece]]]:
     """Each photo with its pieces, read a few photos at a time so that edits never wait long."""
-    waiting = iter(photos)
-    while batch := list(islice(waiting, _PHOTOS_A_QUERY)):
+    waiting, size = iter(photos), 1
+    while batch := list(islice(waiting, size)):
         found = defaultdict(list)
-        for piece in project.pieces_where(among(pieces.c.photo_id, [p.id for p in batch])):
+        for piece in (read := project.pieces_where(_on(photo.id for photo in batch))):
             found[piece.photo_id].append(piece)
         yield from ((photo, found[photo.id]) for photo in batch)
+        size = min(max(_PIECES_A_QUERY * size // (len(read) + 1), 1), 4 * size, _PHOTOS_A_QUERY)
 
 
 def enough_photos(project: Project, per_class: int, leave_out: Collection[int] = ()) -> set[int]:
     """A fixed, scattered choice of photos that holds `per_class` pieces of each class if it can."""
-    aside = sa.select(labels.photos.c.id).where(labels.photos.c.aside)
-    query = (
-        sa.select(pieces.c.photo_id, pieces.c.class_id, sa.func.count())
-        .where(LABELLED, pieces.c.photo_id.not_in(aside))
-        .group_by(pieces.c.photo_id, pieces.c.class_id)
-    )
-    with project.reading() as connection:
-        rows = [row for row in connection.execute(query).all() if row[0] not in leave_out]
     chosen = set()
-    taken: dict[int, list[int]] = defaultdict(lambda: [0, 0])
-    for photo_id, class_id, count in sorted(rows, key=lambda row: scattered(row[0])):
-        own = taken[class_id]
-        if own[0] < per_class or own[1] < _LEAST_PHOTOS_A_CLASS:
-            chosen.add(photo_id)
-            own[:] = own[0] + count, own[1] + 1
+    for known in project.classes():
+        taken = held = 0
+        for photo_id, count in _scattered_counts(project, known.id):
+            if held >= per_class and taken >= _LEAST_PHOTOS_A_CLASS:
+                break
+            if photo_id not in leave_out:
+                chosen.add(photo_id)
+                taken, held = taken + 1, held + count
     return chosen
 
 
-def labels_checksum(project: Project) -> tuple[float, ...]:
-    """Numbers that change, in practice, whenever a confirmed piece does."""
+def _scattered_counts(project: Project, class_id: int) -> Iterator[tuple[int, int]]:
+    """Photos in use with their number of a class's pieces. Only as many are read as are taken."""
+    own = pieces.c.class_id == class_id, pieces.c.confirmed
+    first = sa.select(pieces.c.photo_id).where(*own).limit(_RARE_UP_TO)
+    ids = np.array([photo_id for (photo_id,) in project.rows(first)], np.int64)
+    if len(ids) == _RARE_UP_TO:  # so common that any few photos hold some
+        ids = np.arange(project.rows(sa.select(sa.func.max(labels.photos.c.id)))[0][0] + 1)
+    else:
+        ids = np.unique(ids)
+    photo = labels.photos.c
+    count = sa.select(sa.func.count()).where(pieces.c.photo_id == photo.id, *own).scalar_subquery()
+    for batch in batches(ids[np.argsort(scattered(ids))].tolist(), _PHOTOS_A_QUERY):
+        query = sa.select(photo.id, count).where(among(photo.id, batch), ~photo.aside)
+        counts = dict(project.rows(query))
+        yield from ((photo_id, counts[photo_id]) for photo_id in batch if counts.get(photo_id))
+
+
+def labels_checksum(
+    project: Project, photo_ids: Collection[int] | None = None
+) -> tuple[float, ...]:
+    """Numbers that change, in practice, with any confirmed piece, or any on these photos."""
     c = pieces.c
     mixed = c.class_id * 7 + c.x0 + c.y0 * 2 + c.x1 * 3 + c.y1 * 5 + sa.cast(c.bulk, sa.Integer)
-    query = sa.select(sa.func.total(c.id), sa.func.total((c.id % 9973 + 1) * mixed)).where(LABELLED)
-    with project.reading() as connection:
-        return tuple(connection.execute(query).one())
+    query = sa.select(sa.func.total(c.id), sa.func.total((c.id % 9973 + 1) * mixed))
+    if photo_ids is None:
+        return project.rows(query.where(LABELLED))[0]
+    some = (_on(batch) for batch in batches(sorted(photo_ids), _LEAST_PHOTOS_A_CLASS))
+    return tuple(n for own in some for n in project.rows(query.where(own, _UNINDEXED_LABELLED))[0])
+
+
+def _on(photo_ids: Iterable[int]) -> sa.ColumnElement[bool]:
+    return among(pieces.c.photo_id, photo_ids)
 
 
 def samples_of(

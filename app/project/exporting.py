@@ -1,7 +1,7 @@
 """Writing a project's labels out as a dataset that other tools read."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -22,8 +22,10 @@ from ..formats.photo_copies import distinct_names, write_copy, write_crops
 from ..imaging.photos import PhotoFile
 from .augmenting import Augmenting, Copies
 from .colleagues import require_whole
+from .examples import with_pieces
 from .importing import cut_group_warning
 from .importing_arrivals import amount
+from .listing import state_counts
 from .project import Project
 from .schema.labels import photos, pieces
 from .splits import DEFAULT_RATIO, assign_splits
@@ -68,16 +70,22 @@ def exportable(project: Project, unfinished: bool) -> dict[int, Split | None]:
     if unfinished:
         own = pieces.c.photo_id == photos.c.id
         ready |= sa.exists().where(own, pieces.c.confirmed, pieces.c.class_id.is_not(None))
-    with project.reading() as connection:
-        found = connection.execute(
-            sa.select(photos.c.id, photos.c.split).where(ready & ~photos.c.aside)
-        )
-        return {row.id: row.split for row in found}
+    query = sa.select(photos.c.id, photos.c.split).where(ready & ~photos.c.aside)
+    return {id: split for page in project.pages(query, photos.c.id) for id, split in page}
 
 
-def photo_ids(project: Project, states: Collection[PhotoState] = tuple(PhotoState)) -> list[int]:
-    with project.reading() as connection:
-        return list(connection.scalars(sa.select(photos.c.id).where(photos.c.state.in_(states))))
+@dataclass(frozen=True)
+class Readiness:
+    """What an export would hold."""
+
+    photos: int
+    left_out: int
+    all_split: bool
+
+
+def readiness(project: Project, unfinished: bool) -> Readiness:
+    ready, total = exportable(project, unfinished), sum(state_counts(project).values())
+    return Readiness(len(ready), total - len(ready), bool(ready) and all(ready.values()))
 
 
 def export_dataset(
@@ -99,9 +107,10 @@ def export_dataset(
         names = distinct_names([photo.path for photo in chosen])
         training = [photo for photo in chosen if splits.get(photo.id, "train") == "train"]
         copies = options.augmenting and Copies(project, training, options.augmenting, names)
-        for photo, name in zip(track(chosen, part(progress, 0, 0.9)), names, strict=True):
+        named = zip(track(names, part(progress, 0, 0.9)), with_pieces(project, chosen), strict=True)
+        for name, (photo, held) in named:
             if file := _opened(photo, result.problems):
-                own = [piece for piece in project.pieces(photo.id) if piece.labelled]
+                own = [piece for piece in held if piece.labelled]
                 dataset.add(file, name, own, split := splits.get(photo.id))
                 for copy in copies.of(photo.id, file, name, own) if copies else ():
                     dataset.add(*copy, own, split)

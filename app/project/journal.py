@@ -1,16 +1,25 @@
 """Row changes that record their own inverse, which is all that undo and redo need."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from ..core.photos import PhotoState
-from .schema.base import among
+from .schema.base import among, batches
 from .schema.labels import classes, photos, pieces
 
 Row = dict[str, Any]
+
+_OWN = pieces.c.photo_id == photos.c.id
+_STATES = sa.select(
+    photos.c.id,
+    photos.c.state,
+    photos.c.single,
+    sa.exists().where(_OWN).label("any"),
+    sa.exists().where(_OWN, pieces.c.class_id.is_(None) | ~pieces.c.confirmed).label("unfinished"),
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,12 @@ class Change:
     settings: set[str] = field(default_factory=set)
     labels: bool = False
     """Whether a person's labels changed, as against only what a model suggests."""
+    piece_ids: set[int] = field(default_factory=set)
+    """Pieces that were added, changed or deleted."""
+
+    def add(self, later: "Change") -> None:
+        for name, value in vars(later).items():
+            vars(self)[name] |= value
 
 
 class Journal:
@@ -47,8 +62,37 @@ class Journal:
 
     def insert(self, table: sa.Table, rows: Sequence[Row]) -> list[int]:
         """All rows must have the same keys."""
-        if not rows:
-            return []
+        return [id for batch in batches(rows) for id in self._insert(table, batch)]
+
+    def update(self, table: sa.Table, rows: Iterable[Row]) -> None:
+        """Each row holds `id` and the same columns to set. Rows that are gone are passed over."""
+        for batch in batches(rows):
+            self._update(table, batch)
+
+    def assign(self, table: sa.Table, ids: Iterable[int], **values: Any) -> None:
+        self.update(table, ({"id": id, **values} for id in ids))
+
+    def delete(self, table: sa.Table, ids: Iterable[int]) -> None:
+        """A photo takes its pieces with it; a class leaves its pieces unclassed."""
+        for batch in batches(ids):
+            self._delete(table, batch)
+
+    def replay(self, steps: Sequence[Step]) -> None:
+        for step in reversed(steps):
+            getattr(self, step.verb)(step.table, step.rows)
+        self._thinned.clear()  # the steps restore each state themselves
+
+    def piece_ids(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
+        found = self.connection.execute(sa.select(pieces.c.id).where(*conditions))
+        return [id for (id,) in found]
+
+    def settle_states(self) -> None:
+        """Keep each touched photo's state true to its pieces."""
+        for batch in batches(list(self.change.photo_ids)):
+            states = [(row, self._state(row)) for row in self._rows(_STATES, photos.c.id, batch)]
+            self.update(photos, [{"id": r["id"], "state": s} for r, s in states if s != r["state"]])
+
+    def _insert(self, table: sa.Table, rows: Sequence[Row]) -> list[int]:
         if "id" not in rows[0]:
             # Numbered here, since SQLite returns ids in order only when given one row at a time.
             last = self.connection.exec_driver_sql(
@@ -63,10 +107,7 @@ class Journal:
             self._stated.update(ids)
         return ids
 
-    def update(self, table: sa.Table, rows: Sequence[Row]) -> None:
-        """Each row holds `id` and the same columns to set. Rows that are gone are passed over."""
-        if not rows:
-            return
+    def _update(self, table: sa.Table, rows: Sequence[Row]) -> None:
         names = {*rows[0], "photo_id"} if table is pieces else set(rows[0])
         wanted = {row["id"]: row for row in rows}
         present = self._rows(sa.select(*(table.c[n] for n in names)), table.c.id, wanted)
@@ -82,11 +123,7 @@ class Journal:
             self.connection.execute(statement, after)
             self._record(Step("update", table, before), before)
 
-    def assign(self, table: sa.Table, ids: Collection[int], **values: Any) -> None:
-        self.update(table, [{"id": id, **values} for id in ids])
-
-    def delete(self, table: sa.Table, ids: Collection[int]) -> None:
-        """A photo takes its pieces with it; a class leaves its pieces unclassed."""
+    def _delete(self, table: sa.Table, ids: Collection[int]) -> None:
         if table is photos:
             self.delete(pieces, self.piece_ids(among(pieces.c.photo_id, ids)))
             self.change.photos_removed = True
@@ -97,31 +134,6 @@ class Journal:
             self._record(Step("insert", table, before), before)
             if table is pieces:
                 self._thinned.update(row["photo_id"] for row in before)
-
-    def replay(self, steps: Sequence[Step]) -> None:
-        for step in reversed(steps):
-            getattr(self, step.verb)(step.table, step.rows)
-        self._thinned.clear()  # the steps restore each state themselves
-
-    def piece_ids(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
-        return list(self.connection.scalars(sa.select(pieces.c.id).where(*conditions)))
-
-    def settle_states(self) -> None:
-        """Keep each touched photo's state true to its pieces."""
-        if not self.change.photo_ids:
-            return
-        own = pieces.c.photo_id == photos.c.id
-        unfinished = sa.or_(pieces.c.class_id.is_(None), ~pieces.c.confirmed)
-        query = sa.select(
-            photos.c.id,
-            photos.c.state,
-            photos.c.single,
-            sa.exists().where(own).label("any"),
-            sa.exists().where(own, unfinished).label("unfinished"),
-        )
-        rows = self._rows(query, photos.c.id, self.change.photo_ids)
-        states = [(row, self._state(row)) for row in rows]
-        self.update(photos, [{"id": r["id"], "state": s} for r, s in states if s != r["state"]])
 
     def _state(self, photo: Row) -> PhotoState:
         was_done = photo["state"] == PhotoState.DONE
@@ -145,3 +157,5 @@ class Journal:
         else:
             key = "id" if inverse.table is photos else "photo_id"
             self.change.photo_ids.update(row[key] for row in rows)
+        if inverse.table is pieces:
+            self.change.piece_ids.update(row["id"] for row in rows)

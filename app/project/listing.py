@@ -2,16 +2,19 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import sqlalchemy as sa
 
 from ..core.photos import PhotoState
 from .project import Project
-from .schema.base import among
+from .schema.base import among, batches
 from .schema.labels import photos, pieces
+
+_PHOTOS_A_QUERY = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,23 +33,41 @@ class PhotoSummary:
     aside: bool
 
 
-def photo_ids(project: Project, wanted: PhotoFilter) -> list[int]:
-    """In ascending order."""
+def photo_ids(
+    project: Project, wanted: PhotoFilter, within: Collection[int] | None = None
+) -> np.ndarray:
+    """Those that pass the filter, of all photos or of some, in ascending order."""
     # One row of text: fetching a row for each id takes ten times as long.
-    query = sa.select(sa.func.group_concat(photos.c.id))
+    query = sa.select(sa.func.group_concat(photos.c.id)).where(*_conditions(project, wanted))
+    if within is None:
+        last = project.rows(sa.select(sa.func.max(photos.c.id)))[0][0] or 0
+        firsts = range(1, last + 1, _PHOTOS_A_QUERY)
+        parts = (photos.c.id.between(first, first + _PHOTOS_A_QUERY - 1) for first in firsts)
+    else:
+        parts = (among(photos.c.id, batch) for batch in batches(within))
+    listed = filter(None, (project.rows(query.where(part))[0][0] for part in parts))
+    return np.sort(np.fromstring(",".join(listed), np.int64, sep=","))
+
+
+def relisted(
+    project: Project, wanted: PhotoFilter, before: np.ndarray, changed: Collection[int]
+) -> np.ndarray:
+    """`photo_ids` after an edit, asking only about the photos that it changed."""
+    kept = before[~np.isin(before, np.fromiter(changed, np.int64))]
+    return np.sort(np.concatenate([kept, photo_ids(project, wanted, changed)]), kind="stable")
+
+
+def _conditions(project: Project, wanted: PhotoFilter) -> Iterator[sa.ColumnElement[bool]]:
     if wanted.state:
-        query = query.where(photos.c.state == wanted.state)
+        yield photos.c.state == wanted.state
     if wanted.class_id is not None:
         own = pieces.c.photo_id == photos.c.id
-        query = query.where(sa.exists().where(own, pieces.c.class_id == wanted.class_id))
-    with project.reading() as connection:
-        if wanted.text:
-            ends = [sa.select(end(photos.c.path)) for end in (sa.func.min, sa.func.max)]
-            shared = os.path.commonprefix([connection.scalar(end) or "" for end in ends])  # noqa: RUF071
-            name = sa.func.substr(photos.c.path, shared.rfind("/") + 2, type_=sa.Text)
-            query = query.where(name.contains(wanted.text, autoescape=True))
-        listed = connection.scalar(query)
-    return sorted(map(int, listed.split(","))) if listed else []
+        yield sa.exists().where(own, pieces.c.class_id == wanted.class_id)
+    if wanted.text:
+        ends = [sa.select(end(photos.c.path)) for end in (sa.func.min, sa.func.max)]
+        shared = os.path.commonprefix([project.rows(end)[0][0] or "" for end in ends])  # noqa: RUF071
+        name = sa.func.substr(photos.c.path, shared.rfind("/") + 2, type_=sa.Text)
+        yield name.contains(wanted.text, autoescape=True)
 
 
 def summaries(project: Project, ids: Iterable[int]) -> dict[int, PhotoSummary]:
@@ -61,10 +82,8 @@ def summaries(project: Project, ids: Iterable[int]) -> dict[int, PhotoSummary]:
 
 
 def state_counts(project: Project) -> dict[PhotoState, int]:
-    query = sa.select(photos.c.state, sa.func.count()).group_by(photos.c.state)
-    with project.reading() as connection:
-        counted = {state: count for state, count in connection.execute(query)}  # noqa: C416
-    return {state: counted.get(state, 0) for state in PhotoState}
+    count = sa.select(sa.func.count())
+    return {s: project.rows(count.where(photos.c.state == s))[0][0] for s in PhotoState}
 
 
 def class_counts(project: Project) -> Counter[tuple[int | None, bool]]:

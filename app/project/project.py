@@ -22,7 +22,7 @@ from .edit import Edit, tidy_name
 from .history import Entry, History
 from .journal import Change
 from .schema import REVISION, labels
-from .schema.base import among
+from .schema.base import among, batches
 from .templates import template_classes
 
 
@@ -38,6 +38,8 @@ class Project:
         self._editing = threading.Lock()
         self.reading = self._database.reading
         self.writing = self._database.writing
+        self.rows = self._database.rows
+        self.pages = self._database.pages
 
     @classmethod
     def create(
@@ -111,12 +113,13 @@ class Project:
 
     def photos(self, ids: Iterable[int] | None = None) -> list[Photo]:
         """All photos, or those with the given ids, in the order they came in."""
-        query = labels.photos.select().order_by(labels.photos.c.id)
-        if ids is not None:
-            query = query.where(among(labels.photos.c.id, ids))
-        with self.reading() as connection:
-            found = connection.execute(query).all()
-        return [rows.as_photo(row, self.folder) for row in found]
+        if ids is None:
+            pages = self.pages(labels.photos.select(), labels.photos.c.id)
+        else:
+            chosen = (among(labels.photos.c.id, some) for some in batches(sorted(set(ids))))
+            query = labels.photos.select().order_by(labels.photos.c.id)
+            pages = (self.rows(query.where(condition)) for condition in chosen)
+        return [rows.as_photo(row, self.folder) for page in pages for row in page]
 
     def photo(self, photo_id: int) -> Photo | None:
         return next(iter(self.photos([photo_id])), None)
@@ -129,9 +132,7 @@ class Project:
 
     def pieces_where(self, *conditions: sa.ColumnElement[bool]) -> list[Piece]:
         query = rows.PIECES.where(*conditions).order_by(labels.pieces.c.id)
-        with self.reading() as connection:
-            found = connection.execute(query).all()
-        return [rows.as_piece(row) for row in found]
+        return [rows.as_piece(row) for row in self.rows(query)]
 
     def setting(self, key: str, default: Any = None) -> Any:
         query = sa.select(labels.settings.c.value).where(labels.settings.c.key == key)

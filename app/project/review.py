@@ -13,7 +13,7 @@ from ..core.user import user_name
 from .project import Project
 from .review_index import PieceIndex, find_ids
 from .review_opinions import Opinions
-from .schema.base import among
+from .schema.base import among, batches
 from .schema.labels import photos, pieces
 
 Show = Literal["all", "suggested", "clusters", "mistakes", "bulk", "doubtful"]
@@ -87,9 +87,8 @@ class Review:
     def counts(self) -> dict[Show, int]:
         return {show: int(self._shown(show).sum()) for show in SHOWS}
 
-    def prepare(self, query: Query) -> None:
-        """Work out ahead, off the window's thread, what arranging and showing will need."""
-        self.arrange(query)
+    def prepare(self) -> None:
+        """Work out ahead, off the window's thread, what showing will need."""
         for name in ("counts", "confidence"):
             getattr(self, name)
 
@@ -176,23 +175,25 @@ def settle(
     """
     with project.edit(_("Set class") if class_name else _("Accept suggestions")) as edit:
         values = {"confirmed": True, "confirmed_by": user_name()}
-        chosen, fresh = [among(pieces.c.id, ids)], ~pieces.c.confirmed
+        fresh, usable = ~pieces.c.confirmed, pieces.c.class_id.is_not(None)
         if class_name:
             class_id = edit.class_id(class_name)
             values |= {"class_id": class_id, "score": None}
-            fresh |= pieces.c.class_id.is_distinct_from(class_id)
-        else:
-            chosen.append(pieces.c.class_id.is_not(None))
-        settled = set(edit.piece_ids(*chosen))
-        looked_at = settled.intersection(seen)
-        edit.assign(pieces, set(edit.piece_ids(*chosen, fresh)) - looked_at, bulk=True, **values)
+            fresh, usable = fresh | pieces.c.class_id.is_distinct_from(class_id), sa.true()
+        count, looked_at, seen = 0, set(), set(seen)
+        for batch in batches(ids):
+            chosen = among(pieces.c.id, batch), usable
+            count += len(settled := edit.piece_ids(*chosen))
+            looked_at |= seen.intersection(settled)
+            edit.assign(pieces, set(edit.piece_ids(*chosen, fresh)) - seen, bulk=True, **values)
         edit.assign(pieces, looked_at, bulk=False, **values)
         own, checked = pieces.c.photo_id == photos.c.id, among(pieces.c.id, looked_at)
+        touched = photos.c.id.in_(sa.select(pieces.c.photo_id).where(checked))
         cleared = sa.select(photos.c.id).where(
-            photos.c.doubtful, sa.exists().where(own), ~sa.exists().where(own, ~checked)
+            touched, photos.c.doubtful, ~sa.exists().where(own, ~checked)
         )
         edit.assign(photos, edit.connection.scalars(cleared).all(), doubtful=False)
-    return len(settled)
+    return count
 
 
 def uphold(project: Project, ids: Collection[int]) -> None:

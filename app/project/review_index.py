@@ -1,10 +1,9 @@
 """Every piece of a project as columns in memory, so that filtering and sorting take no query."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import sqlalchemy as sa
@@ -14,13 +13,11 @@ from ..core.classes import PieceClass
 from ..core.photos import Photo
 from ..core.pieces import Piece
 from .project import Project
-from .schema.base import among
-from .schema.labels import photos as photo_table
+from .schema.base import among, batches
 from .schema.labels import pieces
 
 NO_CLASS = 0
-_ROWS_A_QUERY = 4000
-_PHOTOS_A_QUERY = 500
+_PHOTOS_A_QUERY = 50
 _RECORD = np.dtype(
     [("id", "i8"), ("photo_id", "i4"), ("class_id", "i4"), ("score", "f4"), ("confirmed", "?"),
      ("bulk", "?"), ("x0", "f4"), ("y0", "f4"), ("x1", "f4"), ("y1", "f4")]
@@ -29,7 +26,7 @@ _QUERY = sa.select(
     pieces.c.id, pieces.c.photo_id, sa.func.coalesce(pieces.c.class_id, NO_CLASS),
     sa.func.coalesce(pieces.c.score, -1), pieces.c.confirmed, pieces.c.bulk,
     pieces.c.x0, pieces.c.y0, pieces.c.x1, pieces.c.y1,
-).order_by(pieces.c.id)  # fmt: skip
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +39,19 @@ class PieceIndex:
 
     @classmethod
     def load(cls, project: Project) -> Self:
-        records = _records(project, sa.true())
-        with project.reading() as connection:
-            ids = connection.scalars(sa.select(photo_table.c.id)).all()
-        columns = {name: records[name].copy() for name in _RECORD.names or ()}
-        return cls(columns, dict(_photos(project, ids)), project.classes())
+        columns = _columns(project.pages(_QUERY, pieces.c.id))
+        return cls(columns, {photo.id: photo for photo in project.photos()}, project.classes())
 
     def refreshed(self, project: Project, photo_ids: Collection[int]) -> Self:
         """With those photos and their pieces read again."""
-        fresh = _records(project, among(pieces.c.photo_id, photo_ids))
+        some = (among(pieces.c.photo_id, batch) for batch in batches(photo_ids, _PHOTOS_A_QUERY))
+        fresh = _columns(project.rows(_QUERY.where(own)) for own in some)
         kept = np.flatnonzero(~np.isin(self.photo_ids, list(photo_ids)))
         order = np.argsort(np.concatenate([self.ids[kept], fresh["id"]]), kind="stable")
         columns = {n: np.concatenate([c[kept], fresh[n]])[order] for n, c in self.columns.items()}
         photos = {id: photo for id, photo in self.photos.items() if id not in photo_ids}
-        return type(self)(columns, photos | dict(_photos(project, photo_ids)), project.classes())
+        photos.update((photo.id, photo) for photo in project.photos(photo_ids))
+        return type(self)(columns, photos, project.classes())
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -119,20 +115,6 @@ def find_ids(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return np.where(known[rows] == wanted, rows, -1)
 
 
-def _records(project: Project, condition: sa.ColumnElement[bool]) -> np.ndarray:
-    """Read in short queries, so that neither an edit nor the window waits for the whole."""
-    parts, last = [np.empty(0, _RECORD)], 0
-    while True:
-        query = _QUERY.where(condition, pieces.c.id > last).limit(_ROWS_A_QUERY)
-        with project.reading() as connection:
-            rows = connection.execute(query).all()
-        parts.append(np.fromiter(map(tuple, rows), _RECORD, len(rows)))
-        if len(rows) < _ROWS_A_QUERY:
-            return np.concatenate(parts)
-        last = rows[-1][0]
-
-
-def _photos(project: Project, ids: Collection[int]) -> Iterator[tuple[int, Photo]]:
-    listed = list(ids)
-    batches = (listed[at : at + _PHOTOS_A_QUERY] for at in range(0, len(listed), _PHOTOS_A_QUERY))
-    return ((photo.id, photo) for photo in chain.from_iterable(map(project.photos, batches)))
+def _columns(pages: Iterable[list[Any]]) -> dict[str, np.ndarray]:
+    parts = [np.empty(0, _RECORD), *(np.array(page, _RECORD) for page in pages)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in _RECORD.names or ()}

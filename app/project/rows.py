@@ -1,5 +1,7 @@
 """Turning rows into the plain types of `core`, and back."""
 
+from collections.abc import Sequence
+from os.path import normcase
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from ..core.photos import Photo, PhotoFacts, PhotoState
 from ..core.pieces import Piece
 from .schema.labels import classes, pieces
 
+_POINT = np.dtype("<f4")
+
 PIECES = sa.select(
     pieces.c.x0, pieces.c.y0, pieces.c.x1, pieces.c.y1, classes.c.name, pieces.c.score,
     pieces.c.outline, pieces.c.confirmed, pieces.c.bulk, pieces.c.difficult,
@@ -18,10 +22,13 @@ PIECES = sa.select(
 """The query whose rows `as_piece` reads."""
 
 
-def as_piece(row: sa.Row[*tuple[Any, ...]]) -> Piece:
-    x0, y0, x1, y1, class_name, score, packed, *rest = row
-    outline = None if packed is None else np.frombuffer(packed, "<f4").reshape(-1, 2)
-    return Piece((x0, y0, x1, y1), class_name, score, outline, *rest)
+def as_piece(row: Sequence[Any]) -> Piece:
+    x0, y0, x1, y1, name, score, packed, confirmed, bulk, difficult, by, id, photo_id = row
+    outline = None if packed is None else np.ndarray((len(packed) // 8, 2), _POINT, packed)
+    return Piece(
+        (x0, y0, x1, y1), name, score, outline,
+        confirmed == 1, bulk == 1, difficult == 1, by, id, photo_id,
+    )  # fmt: skip
 
 
 def piece_row(piece: Piece, class_id: int | None) -> dict[str, Any]:
@@ -38,9 +45,11 @@ def piece_row(piece: Piece, class_id: int | None) -> dict[str, Any]:
     }  # fmt: skip
 
 
-def as_photo(row: sa.Row[*tuple[Any, ...]], folder: Path) -> Photo:
-    converted: dict[str, Any] = {"path": folder / row.path, "state": PhotoState(row.state)}
-    return Photo(**row._asdict() | converted)
+def as_photo(row: Sequence[Any], folder: Path) -> Photo:
+    """From a whole row of `photos`."""
+    id, path, *facts, state, single, split, doubtful, aside, fingerprint = row
+    flags = single == 1, split, doubtful == 1, aside == 1
+    return Photo(folder / path, *facts, fingerprint, id, PhotoState(state), *flags)  # type: ignore[call-arg]
 
 
 def facts_row(facts: PhotoFacts, folder: Path) -> dict[str, Any]:
@@ -50,4 +59,6 @@ def facts_row(facts: PhotoFacts, folder: Path) -> dict[str, Any]:
 
 def stored_path(path: Path, folder: Path) -> str:
     """Relative inside the project, so that the project can be moved or zipped."""
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+    # As text, since `relative_to` costs more than storing the photo's row.
+    whole, inside = path.as_posix(), f"{folder.as_posix()}/"
+    return whole[len(inside) :] if normcase(whole).startswith(normcase(inside)) else whole

@@ -21,8 +21,8 @@ from ..inference.size_cue import log_diagonal
 from .examples import enough_photos, examples, labels_checksum, with_pieces
 from .features import gather_samples, open_photo, over_photos, piece_features
 from .project import Project
-from .schema.base import among
-from .schema.labels import pieces
+from .schema.base import among, batches
+from .schema.labels import photos, pieces
 
 PER_CLASS = 600
 """Fewer than a saved model takes, since this is learned again after every edit."""
@@ -61,18 +61,21 @@ def learn_from(
     project: Project, problems: list[Problem], progress: Progress = silent
 ) -> Learned | None:
     """`instant`, fitted to the project's confirmed pieces; None without two classes of them."""
-    state = (labels_checksum(project), project.classes(), project.setting("grouping"))
+    taught = enough_photos(project, PER_CLASS)
+    state = (labels_checksum(project, taught), project.classes(), project.setting("grouping"))
     last_state, learned = _last_learned.get(project, (None, None))
     if state != last_state:
         noted = len(problems)
-        learned = _learn(project, problems, progress)
+        learned = _learn(project, taught, problems, progress)
         if len(problems) == noted:
             _last_learned[project] = state, learned
     return learned
 
 
-def _learn(project: Project, problems: list[Problem], progress: Progress) -> Learned | None:
-    found = examples(project, enough_photos(project, PER_CLASS), rough_groups=True)
+def _learn(
+    project: Project, photo_ids: Collection[int], problems: list[Problem], progress: Progress
+) -> Learned | None:
+    found = examples(project, photo_ids, rough_groups=True)
     present = {piece.class_name for example in found for piece in example.labelled}
     classes = [known.name for known in project.classes() if known.name in present]
     if len(classes) < 2:
@@ -99,18 +102,18 @@ def suggest(
 ) -> Suggested:
     """Suggest on some photos or all, by a model file or by `instant` learned afresh."""
     result = Suggested()
-    photos = _with_open_pieces(project, photo_ids)
+    waiting = _with_open_pieces(project, photo_ids)
     if model:
         classify = _by_model(project, model)
-    elif not photos:
+    elif not waiting:
         return result
     elif learned := learn_from(project, result.problems, part(progress, 0, 0.3)):
         classify = _by_instant(project, learned)
     else:
         return Suggested(too_few_classes=True, problems=result.problems)
-    for start in range(0, len(photos), _PHOTOS_A_COMMIT):
-        batch = list(with_pieces(project, photos[start : start + _PHOTOS_A_COMMIT]))
-        shares = (0.3 + 0.7 * done / len(photos) for done in (start, start + len(batch)))
+    for start in range(0, len(waiting), _PHOTOS_A_COMMIT):
+        batch = list(with_pieces(project, waiting[start : start + _PHOTOS_A_COMMIT]))
+        shares = (0.3 + 0.7 * done / len(waiting) for done in (start, start + len(batch)))
         step = part(progress, *shares)
         answers = over_photos(
             lambda item: classify(*item), batch, lambda item: item[0], result.problems, step
@@ -122,12 +125,11 @@ def suggest(
 
 
 def _with_open_pieces(project: Project, photo_ids: Collection[int] | None) -> list[Photo]:
-    query = sa.select(pieces.c.photo_id).where(~pieces.c.confirmed)
+    is_open = sa.exists().where(pieces.c.photo_id == photos.c.id, ~pieces.c.confirmed)
+    query = sa.select(photos.c.id).where(is_open)
     if photo_ids is not None:
-        query = query.where(among(pieces.c.photo_id, photo_ids))
-    with project.reading() as connection:
-        ids = connection.scalars(query.distinct()).all()
-    return project.photos(ids)
+        query = query.where(among(photos.c.id, photo_ids))
+    return project.photos(id for page in project.pages(query, photos.c.id) for (id,) in page)
 
 
 def _by_instant(project: Project, learned: Learned) -> Classifier:
@@ -172,7 +174,7 @@ def _loaded(path: Path, modified_ns: int) -> Model:
 def _store(project: Project, pairs: Sequence[tuple[Piece, Piece]]) -> int:
     names = {known.name for known in project.classes()}
     open_pairs = [(old, new) for old, new in pairs if not old.confirmed and new.class_name in names]
-    if changed := [new for old, new in open_pairs if _differs(old, new)]:
+    for changed in batches(new for old, new in open_pairs if _differs(old, new)):
         with project.edit() as edit:
             edit.suggest(changed)
     return len(open_pairs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..core.errors import TrayLabError
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..core.shipped import shipped
 
 
@@ -18,7 +18,9 @@ class Template:
 @cache
 def templates() -> dict[str, Template]:
     listed = tomllib.loads(shipped("resources", "templates.toml").read_text(encoding="utf-8"))
-    return {name: Template(_(entry["title"]), entry["classes"]) for name, entry in listed.items()}
+    return {
+        name: Template(title_of(entry["title"]), entry["classes"]) for name, entry in listed.items()
+    }
 
 
 def template_classes(name: str) -> list[str]:

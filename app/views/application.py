@@ -2,7 +2,9 @@
 
 import gc
 import logging
+import signal
 import sys
+import threading
 from contextlib import suppress
 from importlib import import_module
 from logging.handlers import RotatingFileHandler
@@ -18,6 +20,8 @@ from PySide6.QtWidgets import QApplication
 
 from ..core.shipped import shipped
 from ..core.user import log_file
+from .collector import Collector
+from .language import translate_qt
 from .theme import apply_theme
 from .window import MainWindow
 
@@ -26,6 +30,8 @@ _NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows")
 
 def run(path: Path | None) -> int:
     window = start(path)
+    # Ctrl+C in the terminal would otherwise show as an unexpected error.
+    signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
     status = QApplication.exec()
     shiboken6.delete(window)  # while Python, which its widgets call as they go, is still whole
     return status
@@ -33,32 +39,19 @@ def run(path: Path | None) -> int:
 
 def start(path: Path | None) -> MainWindow:
     application = QApplication(["TrayLab"])
+    translate_qt(application)
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(shipped("resources", "icon.svg"))))
     apply_theme()
     application.styleHints().colorSchemeChanged.connect(apply_theme)
-    _share_the_interpreter(application)
+    # A paint takes the interpreter back from a worker hundreds of times, 5 ms each by default.
+    sys.setswitchinterval(0.0002)
     window = MainWindow()
+    window.bench.project_changed.connect(Collector(window).release)
     _log_errors(window)
     window.show()
     QTimer.singleShot(30, window, lambda: _load_the_rest(window, path))
     return window
-
-
-def _share_the_interpreter(application: QApplication) -> None:
-    # A paint takes the interpreter back from a worker hundreds of times, 5 ms each by default.
-    sys.setswitchinterval(0.0002)
-    # Qt objects must die on the window's thread, so only that thread collects.
-    gc.disable()
-    timer = QTimer(application, interval=200)
-    timer.timeout.connect(_collect)
-    timer.start()
-
-
-def _collect() -> None:
-    young, middle, old = gc.get_count()
-    if young > 2000:
-        gc.collect(2 if old > 50 else 1 if middle > 5 else 0)
 
 
 def _log_errors(window: MainWindow) -> None:
@@ -67,6 +60,7 @@ def _log_errors(window: MainWindow) -> None:
         handler = RotatingFileHandler(log_file(), "a", 1 << 20, 1, "utf-8", delay=True)
         logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
     sys.excepthook = lambda kind, error, trace: window.bench.show_error(error)
+    threading.excepthook = lambda failure: window.bench.jobs.failed.emit(failure.exc_value)
 
 
 def _load_the_rest(window: MainWindow, path: Path | None) -> None:

@@ -10,13 +10,9 @@ from .commands import CommandAction, Menu
 from .opening import Opener, recent_projects
 from .widgets.basics import button, column, row
 
-_GESTURES = (
+_ON_ANY_PHOTO = (
     (_("Zoom at the pointer"), _("Wheel")),
     (_("Pan"), _("Middle or right drag")),
-    (_("Select several pieces"), _("Drag on the ground")),
-    (_("Add to the selection"), _("Ctrl+click")),
-    (_("Box the piece under the pointer"), _("Double-click")),
-    (_("Hide the boxes"), _("Hold H")),
 )
 
 
@@ -25,6 +21,7 @@ class Menus:
         self._bar = bar
         self._opener = opener
         self.actions: Sequence[CommandAction] = []
+        self.gestures: Sequence[tuple[str, str]] = ()
         self._menus: dict[Menu, QMenu] = {
             "file": bar.addMenu(_("&File")),
             "edit": bar.addMenu(_("&Edit")),
@@ -56,14 +53,20 @@ class Menus:
         sheet.setRootIsDecorated(False)
         sheet.setAlternatingRowColors(True)
         sheet.setHeaderLabels([_("Action"), _("Keys")])
-        keyed = [(a.command.title, a.keys_text()) for a in self.actions if a.command.keys]
-        sheet.addTopLevelItems([QTreeWidgetItem(list(line)) for line in (*keyed, *_GESTURES)])
+        keyed = [a for a in self.actions if a.command.title and a.command.keys]
+        lines = [
+            *((a.command.title, a.keys_text()) for a in keyed if a.command.menu == "workspace"),
+            *self.gestures,
+            *_ON_ANY_PHOTO,
+            *((a.command.title, a.keys_text()) for a in keyed if a.command.menu != "workspace"),
+        ]
+        sheet.addTopLevelItems([QTreeWidgetItem(list(line)) for line in lines])
         sheet.resizeColumnToContents(0)
         dialog = QDialog(self._bar.window())
         dialog.setWindowTitle(_("Shortcuts"))
         dialog.setLayout(column(sheet, row(None, button(_("Close"), dialog.accept)), margin=10))
         dialog.finished.connect(dialog.deleteLater)
-        dialog.resize(560, 620)
+        dialog.resize(640, 620)
         dialog.open()
 
     def _grey_out(self) -> None:

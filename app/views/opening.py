@@ -55,6 +55,9 @@ class Opener:
 
         first = paths[0].resolve()
         if not self._bench.has_project:
+            if any(path.suffix.lower() == ".onnx" for path in paths):
+                self.start_with_model(paths)
+                return
             if first.name == PROJECT_FILE or is_project(first):
                 self.open_project(first)
                 return
@@ -74,11 +77,11 @@ class Opener:
                 self.open_project,
             )
 
-    def start_with_model(self) -> None:
+    def start_with_model(self, dropped: Sequence[Path] = ()) -> None:
         from .grade.starting import start_with_model
 
         with self._bench.guarded():
-            start_with_model(self._bench)
+            start_with_model(self._bench, dropped)
 
     def ask_folder(self, title: str, start: Path) -> Path | None:
         chosen = QFileDialog.getExistingDirectory(self._bench.window, title, str(start))

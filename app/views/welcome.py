@@ -35,7 +35,7 @@ class Welcome(QWidget):
             "grade": (
                 _("Grade with a model file"),
                 _("You were given a model, and perhaps rules, and want to grade lots."),
-                opener.start_with_model,
+                lambda: opener.start_with_model(),
             ),
             "open": (_("Open a project"), _("Go on where you left off."), opener.choose_project),
         }

@@ -81,11 +81,12 @@ class MainWindow(QMainWindow):
         self._fill_menus()
 
     def _fill_menus(self) -> None:
+        self.menus.gestures = self.desk.workspace.gestures if self.desk else ()
         if desk := self.desk:
             others = [
                 *desk.workspace.command_actions,
                 *desk.source.photos_tab.command_actions,
-                *desk.rail_actions.values(),
+                *desk.command_actions,
             ]
             self.menus.fill([*self._own_actions, *others], desk.title)
         else:

@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QInputDialog, QMessageBox
 from ..core.i18n import _
 from ..core.user import preference, set_preference, user_name
 from .commands import Command
+from .language import language_commands
 from .menus import Menus
 from .opening import Opener
 from .theme import apply_theme
 from .workbench import Workbench
-
-UNDO_AT_ONCE_ROWS = 3000
 
 
 def window_commands(
@@ -32,7 +31,9 @@ def window_commands(
         edit(_("Undo"), partial(on_travel, True), ["Ctrl+Z"]),
         edit(_("Redo"), partial(on_travel, False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
         *(_theme_command(name, title) for name, title in themes.items()),
+        *language_commands(bench),
         Command(_("Shortcuts"), menus.show_sheet, ["F1"], "help"),
+        _launcher_command(bench),
         Command(_("About TrayLab"), partial(_about, bench), menu="help"),
     ]
 
@@ -79,10 +80,8 @@ def travel(bench: Workbench, *, back: bool) -> None:
             (_("Undone: {edit}") if back else _("Redone: {edit}")).format(edit=entry.title)
         )
 
-    if sum(len(step.rows) for step in entry.steps) <= UNDO_AT_ONCE_ROWS:
-        show(travel().photo_ids)
-    else:
-        bench.jobs.start(entry.title, lambda progress: travel().photo_ids, show)
+    rows = sum(len(step.rows) for step in entry.steps)
+    bench.edit(entry.title, rows, lambda: travel().photo_ids, show)
 
 
 def _relink(bench: Workbench, opener: Opener) -> None:
@@ -112,6 +111,22 @@ def _theme_command(name: str, title: str) -> Command:
     return Command(
         title, choose, menu="view", checked=lambda: preference("theme", "system") == name
     )
+
+
+def _launcher_command(bench: Workbench) -> Command:
+    def is_there() -> bool:
+        from .launcher import launcher_path
+
+        return launcher_path().exists()
+
+    def toggle() -> None:
+        from .launcher import add_launcher, remove_launcher
+
+        change = remove_launcher if is_there() else add_launcher
+        bench.jobs.start(title, lambda progress: change())
+
+    title = _("Show TrayLab in the applications menu")
+    return Command(title, toggle, menu="help", checked=is_there)
 
 
 def _about(bench: Workbench) -> None:

@@ -1,11 +1,9 @@
 """What all parts of the window share: the open project, the current photo, jobs and messages."""
 
-import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,14 +12,17 @@ from ..core.errors import Problem, TrayLabError, as_error
 from ..core.i18n import _, ngettext
 from ..core.photos import Photo
 from ..core.user import log_file
-from ..workers.jobs import Jobs
+from ..workers.jobs import Jobs, log_unexpected
 
 if TYPE_CHECKING:
     from ..core.classes import PieceClass
     from ..project.journal import Change
     from ..project.project import Project
 
+T = TypeVar("T")
+
 BACKGROUND_REFRESH_MS = 150
+EDIT_AT_ONCE_ROWS = 800
 
 
 class Workbench(QObject):
@@ -107,6 +108,20 @@ class Workbench(QObject):
         self.go_to("label")
         self.piece_requested.emit(piece_id)
 
+    def edit(
+        self,
+        title: str,
+        rows: int,
+        work: Callable[[], T],
+        on_done: Callable[[T], object] = lambda result: None,
+    ) -> None:
+        """Change about that many rows: at once if they are few, or else as a job."""
+        if rows > EDIT_AT_ONCE_ROWS:
+            self.jobs.start(title, lambda progress: work(), on_done)
+        else:
+            with self.guarded():
+                on_done(work())
+
     def notify(self, text: str) -> None:
         """A passing line in the status bar."""
         self.notified.emit(text)
@@ -123,12 +138,17 @@ class Workbench(QObject):
             self.warn(text.format(count=count, first=problems[0]), [str(p) for p in problems])
 
     def show_error(self, error: BaseException) -> None:
+        log_unexpected(error)
         if isinstance(error, TrayLabError | OSError):
             self.warn(str(as_error(error)))
+        elif isinstance(error, MemoryError):
+            self.warn(_("The computer ran out of memory. Close other programs and try again."))
         else:
-            logging.getLogger("traylab").error("Unexpected error", exc_info=error)
-            text = _("Something unexpected went wrong ({error}). Your edits are safe. See {log}.")
-            self.warn(text.format(error=repr(error), log=log_file()))
+            text = _(
+                "Something unexpected went wrong. Your edits are safe, and you can go on working."
+                " The details are in {log}."
+            )
+            self.warn(text.format(log=log_file()), [repr(error)])
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -147,9 +167,7 @@ class Workbench(QObject):
 
     def _gather(self, change: "Change") -> None:
         self._gathered = self._gathered or type(change)()
-        for field in fields(change):
-            joined = getattr(self._gathered, field.name) | getattr(change, field.name)
-            setattr(self._gathered, field.name, joined)
+        self._gathered.add(change)
         if not self._pause.isActive():
             self._release_gathered()
 

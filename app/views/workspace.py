@@ -1,5 +1,6 @@
 """What the window expects of each workspace."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from .workbench import Workbench
 
 class Workspace(QWidget):
     """Made when first shown in a project, and destroyed when that project closes."""
+
+    gestures: Sequence[tuple[str, str]] = ()
+    """Lines for the shortcut sheet about what no command covers: the effect, then how."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()

@@ -1,5 +1,6 @@
 """Plain functions on threads, with their progress and results brought to the window's thread."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from ..core.errors import TrayLabError
 from ..core.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -190,6 +192,13 @@ class Jobs(QObject):
         self.changed.emit()
 
 
+def log_unexpected(error: BaseException) -> None:
+    """Once, though both the job that met the error and the banner that shows it call this."""
+    if not isinstance(error, TrayLabError | OSError) and not hasattr(error, "logged"):
+        vars(error)["logged"] = True
+        logging.getLogger("traylab").error("Unexpected error", exc_info=error)
+
+
 def _attempt(
     work: Callable[[], T], on_done: Callable[[T], Any], on_error: Callable[[Exception], Any]
 ) -> Callable[[], object]:
@@ -198,4 +207,5 @@ def _attempt(
     except Cancelled:
         return lambda: None
     except Exception as error:
+        log_unexpected(error)
         return partial(on_error, error)

@@ -202,3 +202,42 @@ def test_the_sheet_lists_every_key_and_no_key_has_two_meanings(person):
     sheet = QApplication.activeModalWidget().findChild(QTreeWidget)
     listed = {sheet.topLevelItem(row).text(1) for row in range(sheet.topLevelItemCount())}
     assert {"W, R", "Space", "Hold H"} <= listed
+
+
+def test_a_box_is_chosen_made_moved_and_resized_with_no_mouse(person):
+    person.press("E", "E", "2", "Q", "Q", "Delete")
+    assert [(p.box, p.class_name) for p in person.pieces] == [(A, "good"), (B, "bad")]
+    person.press("B", "Shift+Left", "Ctrl+Shift+Down", "Ctrl+Right")
+    assert person.pieces[-1].box == near((160, 120, 221, 190))
+    person.press("Esc", "Ctrl++", "Shift+Right")
+    assert person.canvas.middle.x() > 250
+
+
+def test_a_large_edit_runs_as_a_job_and_the_screen_follows_every_edit(person, project):
+    many = [labelled((x, y, x + 5, y + 5)) for x in range(0, 390, 10) for y in range(0, 290, 10)]
+    with project.edit() as edit:
+        edit.add_pieces(1, many)
+    for keys in (["Ctrl+A", "2"], ["Esc", "E", "1"], ["Delete"], ["Ctrl+Z"], ["Ctrl+Z"] * 2):
+        person.press(*keys)
+        assert list(person.canvas.overlay.pieces) == person.pieces
+    assert set(classes(person)) == {"good"}
+
+
+def test_the_filtered_list_follows_edits(person):
+    tab, bench = person.window.desk.source.photos_tab, person.window.bench
+    tab.piece_class.setCurrentIndex(2)
+    person.settle()
+    assert bench.listed_photo_ids == []
+    person.press("E", "2")
+    assert bench.listed_photo_ids == [1]
+    person.press("Ctrl+Z")
+    assert bench.listed_photo_ids == []
+
+
+def test_a_command_may_edit_the_project_that_the_window_shows(person, project, cli):
+    cli("review", project.folder, "--piece", 1, "--set-class", "bad")
+    person.press("E", "E", "Delete", "D", "A")
+    assert [(p.box, p.class_name) for p in person.canvas.overlay.pieces] == [
+        (A, "bad"),
+        (C, "good"),
+    ]

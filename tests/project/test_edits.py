@@ -118,4 +118,4 @@ def test_search_takes_the_text_literally_and_skips_the_shared_folder(project, tm
         "trays": [],
         "'": [],
     }.items():
-        assert photo_ids(project, PhotoFilter(text)) == wanted
+        assert photo_ids(project, PhotoFilter(text)).tolist() == wanted

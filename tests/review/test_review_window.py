@@ -127,3 +127,12 @@ def test_an_empty_project_says_what_to_do_and_then_shows_what_arrives(person, pr
     add_beads(project, 0)
     person.settle()
     assert len(person.grid.tiles) == 20
+
+
+def test_tabs_headings_and_strays_are_within_reach_of_the_keys(person, project):
+    photo_id, _truth = add_beads(project, 0, names=["good"] * 14 + ["bad"] * 6)
+    person.start()
+    person.press("G", "Ctrl+Right", "Ctrl+Space", "2")
+    assert names(project.pieces(photo_id)).count("good") == 1
+    person.press("A", "A")
+    assert person.review.reviewer.query.show == "doubtful"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QSizePolicy
 
 from ...core.boxes import Box
 from ...core.classes import next_colour
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.pieces import Piece
 from ...project.importing_differences import (
     Comparison,
@@ -192,7 +192,7 @@ class DifferencesDialog(QDialog):
 def _describe(piece: Piece | None) -> str:
     if piece is None:
         return _("no piece")
-    name = piece.class_name or _("no class")
+    name = title_of(piece.class_name or _("no class"))
     return _("{name}, difficult").format(name=name) if piece.difficult else name
 
 

@@ -138,10 +138,17 @@ def export_dataset(bench: Workbench, augmenting: "Augmenting | None" = None) -> 
         work = partial(exporting.export_dataset, bench.project, out, options)
         bench.jobs.start(_("Exporting"), work, report)
 
-    dialog = ExportDialog(bench, start)
-    if augmenting:  # splitting afterwards would put copies of one photo on both sides
-        dialog.split.setChecked(True)
-    dialog.open()
+    def count(progress: Progress) -> dict[bool, exporting.Readiness]:
+        return {also: exporting.readiness(project, also) for also in (False, True)}
+
+    def ask(ready: dict[bool, exporting.Readiness]) -> None:
+        dialog = ExportDialog(bench, ready, start)
+        if augmenting:  # splitting afterwards would put copies of one photo on both sides
+            dialog.split.setChecked(True)
+        dialog.open()
+
+    project = bench.project
+    bench.jobs.start(_("Counting photos"), count, ask)
 
 
 def hand_over(bench: Workbench, photo_ids: Sequence[int]) -> None:
@@ -156,4 +163,9 @@ def hand_over(bench: Workbench, photo_ids: Sequence[int]) -> None:
         work = partial(colleagues.hand_over, bench.project, ids, folder)
         bench.jobs.start(_("Copying photos"), work, report)
 
-    HandOverDialog(bench, photo_ids, start).open()
+    project = bench.project
+    bench.jobs.start(
+        _("Counting photos"),
+        lambda progress: colleagues.unfinished_ids(project),
+        lambda unfinished: HandOverDialog(bench, photo_ids, unfinished, start).open(),
+    )

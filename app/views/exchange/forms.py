@@ -1,6 +1,6 @@
 """The forms that start an import, an export and a hand-over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSpinBox, QWidget
@@ -8,14 +8,22 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSpi
 from ...core.errors import TrayLabError
 from ...core.files import safe_name, unused_path
 from ...core.i18n import _
-from ...core.photos import PhotoState
+from ...core.user import preference, set_preference
 from ...project.colleagues import require_empty
-from ...project.exporting import ExportOptions, exportable, photo_ids
+from ...project.exporting import ExportOptions, Readiness
 from ...project.importing import ImportOptions
 from ...project.splits import DEFAULT_RATIO
 from ..widgets.basics import button, row, text_label
 from ..widgets.form_dialog import FormDialog
 from ..workbench import Workbench
+
+_FORMAT_TITLES = {
+    "voc": _("Pascal VOC, for labelImg"),
+    "yolo": _("YOLO, for Ultralytics and labelImg"),
+    "coco": _("COCO, with outlines"),
+    "crops": _("Crops, in a folder per class"),
+    "cut-outs": _("Cut-outs on black, 224 pixels, in a folder per class"),
+}
 
 
 class PathField(QWidget):
@@ -87,21 +95,21 @@ class ImportDialog(FormDialog):
 
 
 class ExportDialog(FormDialog):
-    def __init__(self, bench: Workbench, start: Callable[[Path, ExportOptions], None]) -> None:
+    def __init__(
+        self,
+        bench: Workbench,
+        ready: Mapping[bool, Readiness],
+        start: Callable[[Path, ExportOptions], None],
+    ) -> None:
+        """`ready` is by whether unfinished photos are taken."""
         super().__init__(bench.window, _("Export"), _("Export"))
         self._bench, self._start = bench, start
         self._proposed = ""
-        self._total = len(photo_ids(bench.project))
-        self._ready = {also: exportable(bench.project, also) for also in (False, True)}
+        self._ready = ready
         self.format = QComboBox()
-        for kind, title in (
-            ("voc", _("Pascal VOC, for labelImg")),
-            ("yolo", _("YOLO, for Ultralytics and labelImg")),
-            ("coco", _("COCO, with outlines")),
-            ("crops", _("Crops, in a folder per class")),
-            ("cut-outs", _("Cut-outs on black, 224 pixels, in a folder per class")),
-        ):
+        for kind, title in _FORMAT_TITLES.items():
             self.format.addItem(title, kind)
+        self.format.setCurrentIndex(max(self.format.findData(preference("export_format")), 0))
         self.folder = PathField()
         self.split = QCheckBox(_("Split by group"))
         self.split.setToolTip(_("Like photos stay on one side. Photos that have a split keep it."))
@@ -114,7 +122,7 @@ class ExportDialog(FormDialog):
         self.form.addRow("", row(self.split, self.val, self.test, None))
         self.form.addRow("", self.unfinished)
         self.form.addRow("", self.count)
-        self.split.setChecked(bool(self._ready[False]) and all(self._ready[False].values()))
+        self.split.setChecked(ready[False].all_split)
         self.format.currentIndexChanged.connect(self._refresh)
         self.split.toggled.connect(self._refresh)
         self.unfinished.toggled.connect(self._refresh)
@@ -131,13 +139,13 @@ class ExportDialog(FormDialog):
             self.folder.text.setText(self._proposed)
         ready = self._ready[self.unfinished.isChecked()]
         for share in (self.val, self.test):
-            share.setEnabled(self.split.isChecked() and not all(ready.values()))
-        if ready:
+            share.setEnabled(self.split.isChecked() and not ready.all_split)
+        if ready.photos:
             text = _("Photos to export: {count}. Unfinished and left out: {rest}.")
         else:
             text = _("No photo is done yet. Press Space in Label to mark one done.")
-        self.count.setText(text.format(count=len(ready), rest=self._total - len(ready)))
-        self.accept_button.setEnabled(bool(ready))
+        self.count.setText(text.format(count=ready.photos, rest=ready.left_out))
+        self.accept_button.setEnabled(ready.photos > 0)
 
     def apply(self) -> None:
         val, test = self.val.value(), self.test.value()
@@ -147,6 +155,7 @@ class ExportDialog(FormDialog):
             (100 - val - test, val, test),
             self.unfinished.isChecked(),
         )
+        set_preference("export_format", options.format)
         self._start(self.folder.required(), options)
 
 
@@ -155,11 +164,11 @@ class HandOverDialog(FormDialog):
         self,
         bench: Workbench,
         selected: Sequence[int],
+        unfinished: Sequence[int],
         start: Callable[[Sequence[int], Path], None],
     ) -> None:
         super().__init__(bench.window, _("Hand photos to a colleague"), _("Hand over"))
         self._start = start
-        unfinished = photo_ids(bench.project, (PhotoState.NEW, PhotoState.IN_PROGRESS))
         offers = (
             (_("Selected ({count})"), list(selected)),
             (_("Not done yet ({count})"), unfinished),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QRadioButton, QTableWidget, QTableWidgetItem
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...project.importing import Questions, likely_class
 from ...project.importing_folders import Sorting
 from ..widgets.basics import swatch, text_label
@@ -47,7 +47,7 @@ class ClassTable(QTableWidget):
         if name not in bench.colours:
             choice.addItem(_("A new class"), name)
         for own in bench.classes:
-            choice.addItem(swatch(own.colour), own.name, own.name)
+            choice.addItem(swatch(own.colour), title_of(own.name), own.name)
         choice.addItem(_("Leave out"), None)
         choice.setCurrentIndex(choice.findData(likely_class(name, list(bench.colours))))
         return choice

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.classes import UNCLASSED_COLOUR, PieceClass
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...project import class_edits
 from ..commands import Command, CommandAction
 from ..theme import icon
@@ -43,7 +43,7 @@ class ClassPanel(QWidget):
         for confirmed, box in self.states.items():
             box.clicked.connect(partial(self._toggle_state, confirmed))
         self.selected = text_label(wrap=True, muted=True)
-        self.command_actions = [CommandAction(c, self._bench, self.table) for c in self._commands()]
+        self.command_actions = [CommandAction(c, self._bench, self.table) for c in self._edits()]
         tools = QToolBar(iconSize=QSize(18, 18))
         tools.addActions(list(self.command_actions))
         parts = self.table, tools, self.new_class, *self.states.values(), self.selected
@@ -69,7 +69,19 @@ class ClassPanel(QWidget):
         table.itemActivated.connect(lambda item: self._clicked(item, _NAME))
         return table
 
-    def _commands(self) -> list[Command]:
+    def commands(self) -> list[Command]:
+        """For the menu, where the keyboard reaches them. They act on the highlighted class."""
+        return [
+            Command(_("Add a class"), self.new_class.setFocus, ["K"], separated=True),
+            *self._edits(),
+            Command(
+                _("Hide or show the class"),
+                lambda: self._clicked(self.table.currentItem(), _EYE),
+                enabled=lambda: self._row() >= 0,
+            ),
+        ]
+
+    def _edits(self) -> list[Command]:
         def command(title: str, run: Callable[[PieceClass], object], picture: str) -> Command:
             return Command(
                 title,
@@ -111,7 +123,7 @@ class ClassPanel(QWidget):
         self._listed = classes
         self.table.clear()
         looks = [
-            *((c.key, c.name, c.colour) for c in classes),
+            *((c.key, title_of(c.name), c.colour) for c in classes),
             ("", _("No class"), UNCLASSED_COLOUR),
         ]
         self._items = [QTreeWidgetItem(self.table, [key, name]) for key, name, _colour in looks]
@@ -130,7 +142,7 @@ class ClassPanel(QWidget):
             return
         piece = selection[0]
         x0, y0, x1, y1 = piece.box
-        notes = [piece.class_name or _("No class"), f"{x1 - x0:.0f}×{y1 - y0:.0f} px"]
+        notes = [title_of(piece.class_name or _("No class")), f"{x1 - x0:.0f}×{y1 - y0:.0f} px"]
         if piece.confirmed_by:
             notes.append(_("confirmed by {name}").format(name=piece.confirmed_by))
         elif piece.class_name and piece.score is not None and not piece.confirmed:
@@ -178,16 +190,17 @@ class ClassPanel(QWidget):
         self.table.setCurrentItem(self._items[names.index(chosen.name)])
 
     def _merge(self, chosen: PieceClass) -> None:
-        others = [c.name for c in self._bench.classes if c != chosen]
+        others = {title_of(c.name): c.name for c in self._bench.classes if c != chosen}
         question = _("Give its pieces the class:")
-        into, accepted = QInputDialog.getItem(self, _("Merge"), question, others, editable=False)
+        into, accepted = QInputDialog.getItem(self, _("Merge"), question, [*others], editable=False)
         if accepted and into:
-            merge = partial(class_edits.merge_classes, self._bench.project, chosen.name, into)
+            project = self._bench.project
+            merge = partial(class_edits.merge_classes, project, chosen.name, others[into])
             self._bench.jobs.start(_("Merging classes"), lambda progress: merge())
 
     def _delete(self, chosen: PieceClass) -> None:
         delete = partial(class_edits.delete_class, self._bench.project, chosen.name)
-        told = _("Class “{name}” deleted. Undo brings it back.").format(name=chosen.name)
+        told = _("Class “{name}” deleted. Undo brings it back.").format(name=title_of(chosen.name))
         self._bench.jobs.start(
             _("Deleting a class"),
             lambda progress: delete(),

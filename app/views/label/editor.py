@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -22,6 +23,7 @@ from . import geometry
 from .canvas import Canvas, Tool
 
 PASTE_OFFSET_PX = 12
+PAN_PX = 40
 
 
 class Editor(QObject):
@@ -103,7 +105,9 @@ class Editor(QObject):
         if position >= len(self.bench.classes):
             self.bench.notify(_("There is no such class. Add it on the right."))
         elif ids := self._selected_ids():
-            piece_edits.classify_pieces(self.bench.project, ids, self.bench.classes[position].name)
+            name = self.bench.classes[position].name
+            work = partial(piece_edits.classify_pieces, self.bench.project, ids, name)
+            self.bench.edit(_("Set class"), len(ids), work)
         else:
             self._drawing_id = self.bench.classes[position].id
             self.show_pieces()
@@ -112,14 +116,18 @@ class Editor(QObject):
         selected = [piece for piece in self.canvas.selection if not piece.confirmed]
         open_pieces = selected or [p for p in self.canvas.overlay.pieces if not p.confirmed]
         ids = [piece.id for piece in open_pieces]
-        count = piece_edits.accept_pieces(self.bench.project, ids, bulk=len(selected) != 1)
-        if count < len(ids):
-            told = _(
-                "{count} have no class yet. Class a few of each kind, and the rest will follow."
-            )
-            self.bench.notify(told.format(count=len(ids) - count))
-        else:
-            self.bench.notify(_("Suggestions accepted: {count}.").format(count=count))
+        work = partial(piece_edits.accept_pieces, self.bench.project, ids, bulk=len(selected) != 1)
+
+        def report(count: int) -> None:
+            if count < len(ids):
+                told = _(
+                    "{count} have no class yet. Class a few of each kind, and the rest will follow."
+                )
+                self.bench.notify(told.format(count=len(ids) - count))
+            else:
+                self.bench.notify(_("Suggestions accepted: {count}.").format(count=count))
+
+        self.bench.edit(_("Accept suggestions"), len(ids), work, report)
 
     def next_doubtful(self) -> None:
         """Go through the suggestions, least sure first."""
@@ -132,6 +140,23 @@ class Editor(QObject):
             return
         at = [order.index(id) for id in self._selected_ids()[:1] if id in order]
         self.reveal(order[(at[0] + 1) % len(order) if at else 0])
+
+    def step(self, step: int) -> None:
+        """Select the next or the previous piece, as one reads a page."""
+        overlay, selected = self.canvas.overlay, self._selected_ids()[:1]
+        order = [overlay.pieces[index].id for index in geometry.reading_order(overlay.boxes)]
+        if order:
+            at = order.index(selected[0]) + step if selected else min(step, 0)
+            self.canvas.set_tool(Tool.SELECT)
+            self.canvas.select([order[at % len(order)]])
+            self.canvas.bring_into_view(self.canvas.selection[0].box)
+
+    def add_box(self) -> None:
+        """For those who use no mouse: a box of the usual size, in the middle of the view."""
+        size = self.photo.width, self.photo.height
+        box = geometry.usual_box(boxes_of(self.pieces), *self.canvas.middle.toTuple(), size)
+        self.canvas.set_tool(Tool.SELECT)
+        self.canvas.select(self._draw(box))
 
     def reveal(self, piece_id: int) -> None:
         self._point_out([piece for piece in self.pieces if piece.id == piece_id])
@@ -147,9 +172,20 @@ class Editor(QObject):
         self.canvas.select(piece.id for piece in self.pieces)
 
     def delete(self) -> None:
-        piece_edits.delete_pieces(self.bench.project, self._selected_ids())
+        ids = self._selected_ids()
+        work = partial(piece_edits.delete_pieces, self.bench.project, ids)
+        self.bench.edit(_("Delete"), len(ids), work)
+
+    def stretch(self, dx: int, dy: int) -> None:
+        """Move the right or the bottom edge of each selected box."""
+        size, selection = (self.photo.width, self.photo.height), self.canvas.selection
+        self._move({p.id: geometry.stretched(p.box, dx, dy, size) for p in selection})
 
     def nudge(self, dx: int, dy: int) -> None:
+        """With nothing selected, it moves the view."""
+        if not self.canvas.selection:
+            self.canvas.pan(dx * PAN_PX, dy * PAN_PX)
+            return
         size = self.photo.width, self.photo.height
         boxes = geometry.shifted(boxes_of(self.canvas.selection), dx, dy, size)
         self._move(dict(zip(self._selected_ids(), map(as_box, boxes), strict=True)))
@@ -159,7 +195,9 @@ class Editor(QObject):
 
     def toggle_difficult(self) -> None:
         difficult = not all(piece.difficult for piece in self.canvas.selection)
-        piece_edits.mark_difficult(self.bench.project, self._selected_ids(), difficult)
+        ids = self._selected_ids()
+        work = partial(piece_edits.mark_difficult, self.bench.project, ids, difficult)
+        self.bench.edit(_("Mark difficult"), len(ids), work)
 
     def copy(self) -> None:
         self._copied = self.canvas.selection
@@ -187,23 +225,30 @@ class Editor(QObject):
     def _paste(self, copied: Sequence[Piece]) -> None:
         known = {None, *self.bench.colours}  # a class may have gone since the copy
         usable = [p if p.class_name in known else replace(p, class_name=None) for p in copied]
-        ids = piece_edits.paste_pieces(self.bench.project, self.photo, usable)
-        self.canvas.select(ids)
-        self.bench.notify(_("Boxes added: {count}.").format(count=len(ids)))
+
+        def report(ids: list[int]) -> None:
+            self.canvas.select(ids)
+            self.bench.notify(_("Boxes added: {count}.").format(count=len(ids)))
+
+        work = partial(piece_edits.paste_pieces, self.bench.project, self.photo, usable)
+        self.bench.edit(_("Paste"), len(usable), work, report)
 
     def _beside(self, pieces: Sequence[Piece]) -> list[Piece]:
         offset = PASTE_OFFSET_PX / self.canvas.scale
         return [replace(piece, box=as_box(np.add(piece.box, offset))) for piece in pieces]
 
-    def _draw(self, box: Box) -> None:
-        self.hidden_classes.discard(self.drawing_class)
-        self.hidden_states.discard(True)
+    def _draw(self, box: Box) -> list[int]:
+        """The new piece's id, unless the edit was refused."""
+        project, name = self.bench.project, self.drawing_class
+        self.hidden_classes.discard(name)
+        self.hidden_states.discard(name is not None)
         with self.bench.guarded():
-            piece_edits.draw_piece(self.bench.project, self.photo.id, box, self.drawing_class)
+            return [piece_edits.draw_piece(project, self.photo.id, box, name)]
+        return []
 
     def _move(self, boxes: dict[int, Box]) -> None:
-        with self.bench.guarded():
-            piece_edits.move_pieces(self.bench.project, boxes)
+        work = partial(piece_edits.move_pieces, self.bench.project, boxes)
+        self.bench.edit(_("Move or resize"), len(boxes), work)
 
     def _point_out(self, pieces: Sequence[Piece]) -> None:
         self.hidden_classes -= {piece.class_name for piece in pieces}
@@ -229,9 +274,21 @@ class Editor(QObject):
         return ids[at] if 0 <= at < len(ids) else None
 
     def _follow(self, change: Change) -> None:
-        mine = self.bench.photo and self.bench.photo.id in change.photo_ids
-        if mine or change.classes or "region" in change.settings:
+        photo = self.bench.photo
+        if change.classes or "region" in change.settings:
             self._reload()
+        elif photo and photo.id in change.photo_ids:
+            if len(change.piece_ids) < len(self.pieces) / 2:
+                self._reread(photo, change.piece_ids)
+            else:
+                self._reload()
+
+    def _reread(self, photo: Photo, ids: set[int]) -> None:
+        """Only the pieces that changed, so that an edit costs no more on a crowded photo."""
+        fresh = [p for p in self.bench.project.pieces_by_id(ids) if p.photo_id == photo.id]
+        kept = [piece for piece in self.pieces if piece.id not in ids]
+        self.pieces = sorted(kept + fresh, key=lambda piece: piece.id)
+        self.show_pieces()
 
     def _reload(self) -> None:
         project, photo = self.bench.project, self.bench.photo

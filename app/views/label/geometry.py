@@ -43,6 +43,27 @@ def resized(box: Box, handle: Handle, dx: float, dy: float, size: tuple[int, int
     return tidy(as_box(np.add(box, steps)), *size)
 
 
+def stretched(box: Box, dx: float, dy: float, size: tuple[int, int]) -> Box:
+    """With its right and bottom edges moved, but never past the other two."""
+    x0, y0, x1, y1 = box
+    return tidy((x0, y0, max(x1 + dx, x0 + 1), max(y1 + dy, y0 + 1)), *size) or box
+
+
+def usual_box(boxes: np.ndarray, x: float, y: float, size: tuple[int, int]) -> Box:
+    """As large as most of the boxes, and centred as near the point as the photo allows."""
+    sides = np.median(boxes[:, 2:] - boxes[:, :2], axis=0) if len(boxes) else [max(size) / 16] * 2
+    corner = np.array([[0, 0, *np.minimum(sides, size)]])
+    return as_box(shifted(corner, x - sides[0] / 2, y - sides[1] / 2, size)[0])
+
+
+def reading_order(boxes: np.ndarray) -> list[int]:
+    """Indices from left to right, in lines as tall as most of the boxes."""
+    if not len(boxes):
+        return []
+    x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
+    return np.lexsort((x, y // np.median(boxes[:, 3] - boxes[:, 1]))).tolist()
+
+
 def shifted(boxes: np.ndarray, dx: float, dy: float, size: tuple[int, int]) -> np.ndarray:
     """Moved together as far as the photo's edges allow; no box changes size."""
     step = np.clip((dx, dy), -boxes[:, :2].min(axis=0), size - boxes[:, 2:].max(axis=0))

@@ -10,6 +10,16 @@ from .assistant import Assistant
 from .canvas import Tool
 from .editor import Editor
 
+GESTURES = (
+    (_("Class the selection, or choose the class to draw"), "1–9, 0"),
+    (_("Move the selected boxes, or else the view"), _("Arrows; with Shift, further")),
+    (_("Resize the selected boxes"), _("Ctrl+arrows; with Shift, further")),
+    (_("Select several pieces"), _("Drag on the ground")),
+    (_("Add to the selection"), _("Ctrl+click")),
+    (_("Box the piece under the pointer"), _("Double-click")),
+    (_("Hide the boxes"), _("Hold H")),
+)
+
 
 def toolbar_commands(editor: Editor, assistant: Assistant) -> list[Command]:
     canvas = editor.canvas
@@ -53,6 +63,9 @@ def _help_commands(editor: Editor, assistant: Assistant) -> list[Command]:
     command = partial(Command, enabled=lambda: bench.photo is not None)
     return [
         command(_("Next doubtful piece"), editor.next_doubtful, ["N"]),
+        command(_("Next piece"), partial(editor.step, 1), ["E"]),
+        command(_("Previous piece"), partial(editor.step, -1), ["Q"]),
+        command(_("New box in the middle of the view"), editor.add_box, ["B"]),
         command(
             _("Find on all listed photos"), assistant.find_everywhere, ["Shift+F"], separated=True
         ),
@@ -120,31 +133,17 @@ def _view_commands(editor: Editor) -> list[Command]:
 
 
 def _key_only_commands(editor: Editor) -> list[Command]:
-    canvas = editor.canvas
-    key = partial(Command, menu=None)
-    nudge = partial(key, focus=canvas, enabled=lambda: bool(canvas.selection))
-    directions = {
-        "Left": (_("Nudge left {pixels} px"), -1, 0),
-        "Right": (_("Nudge right {pixels} px"), 1, 0),
-        "Up": (_("Nudge up {pixels} px"), 0, -1),
-        "Down": (_("Nudge down {pixels} px"), 0, 1),
-    }
-    classing = _("Class {number}, for the selection or to draw")
+    """The sheet lists digits and arrows on a line a family, so they need no titles."""
+    key = partial(Command, "", menu=None)
+    arrow = partial(key, focus=editor.canvas, enabled=lambda: editor.bench.photo is not None)
+    directions = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
     return [
-        key(_("Cancel, or select nothing"), editor.escape, ["Esc"]),
+        Command(_("Cancel, or select nothing"), editor.escape, ["Esc"], menu=None),
+        *(key(partial(editor.choose_class, at), [digit]) for at, digit in enumerate(CLASS_KEYS)),
         *(
-            key(
-                classing.format(number=position + 1),
-                partial(editor.choose_class, position),
-                [digit],
-            )
-            for position, digit in enumerate(CLASS_KEYS)
-        ),
-        *(
-            nudge(
-                title.format(pixels=far), partial(editor.nudge, dx * far, dy * far), [held + arrow]
-            )
-            for held, far in (("", 1), ("Shift+", 10))
-            for arrow, (title, dx, dy) in directions.items()
+            arrow(partial(act, dx * far, dy * far), [control + shift + name])
+            for control, act in (("", editor.nudge), ("Ctrl+", editor.stretch))
+            for shift, far in (("", 1), ("Shift+", 10))
+            for name, (dx, dy) in directions.items()
         ),
     ]

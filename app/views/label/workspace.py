@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QToolBar, QWidget
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.photos import Photo, PhotoState
 from ...project.photo_edits import FileCondition, file_condition
 from ..commands import Command
@@ -15,10 +15,12 @@ from .assistant import Assistant
 from .canvas import Canvas, Tool
 from .class_panel import ClassPanel
 from .editor import Editor
-from .keys import other_commands, toolbar_commands
+from .keys import GESTURES, other_commands, toolbar_commands
 
 
 class LabelWorkspace(Workspace):
+    gestures = GESTURES
+
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.canvas = Canvas(bench.jobs)
@@ -40,9 +42,11 @@ class LabelWorkspace(Workspace):
         self.canvas.tool_changed.connect(self._refresh)
         bench.photo_changed.connect(self._check_file)
         self.editor.show_photo()
+        self._check_file()
 
     def commands(self) -> list[Command]:
-        return [*self._on_toolbar, *other_commands(self.editor, self.assistant)]
+        others = other_commands(self.editor, self.assistant)
+        return [*self._on_toolbar, *others, *self.classes.commands()]
 
     def _make_toolbar(self) -> QToolBar:
         toolbar = QToolBar(iconSize=QSize(18, 18))
@@ -90,7 +94,7 @@ class LabelWorkspace(Workspace):
             Tool.REGION: _("Drag round the tray. On photos of this size, F looks only there."),
         }
         if self.canvas.tool in tools:
-            return tools[self.canvas.tool].format(name=name)
+            return tools[self.canvas.tool].format(name=title_of(name))
         if photo.state == PhotoState.DONE:
             return _("This photo is done. D goes to the next.")
         if not pieces:

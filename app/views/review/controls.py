@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.classes import PieceClass
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...project.review import UNCLASSED, Query
 from ...project.review_opinions import CLUSTERS, MAX_CLUSTERS
 from ..widgets.basics import column, heading, plain_tip, row, swatch, text_label
@@ -57,7 +58,7 @@ class Filters(QWidget):
         self.classes.clear()
         self.classes.addItem(_("Every class"), None)
         for known in classes:
-            self.classes.addItem(swatch(known.colour), known.name, known.position)
+            self.classes.addItem(swatch(known.colour), title_of(known.name), known.position)
         self.classes.addItem(_("No class"), UNCLASSED)
 
     def show_query(self, query: Query) -> None:
@@ -82,10 +83,13 @@ class ActionPanel(QWidget):
         self.classes = QListWidget()
         self.classes.setAccessibleName(_("Give the selection a class"))
         self.classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.classes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.classes.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # classes past the tenth have no key
         self.classes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.classes.setSpacing(3)
         self.classes.itemClicked.connect(lambda item: give_class(self.classes.row(item)))
+        for key in ("Return", "Enter"):
+            shortcut = QShortcut(key, self.classes, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(lambda: give_class(max(self.classes.currentRow(), 0)))
         self.new_class = QLineEdit(placeholderText=_("Add a class, then Enter"))
         for action in (*on_selection, always):
             action.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -94,8 +98,9 @@ class ActionPanel(QWidget):
     def list_classes(self, classes: Sequence[PieceClass]) -> None:
         self.classes.clear()
         for known in classes:
-            item = QListWidgetItem(swatch(known.colour), f"{known.key}  {known.name}", self.classes)
-            item.setToolTip(plain_tip(known.name))
+            title = title_of(known.name)
+            item = QListWidgetItem(swatch(known.colour), f"{known.key}  {title}", self.classes)
+            item.setToolTip(plain_tip(title))
 
     def show_selected(self, count: int) -> None:
         self.selected.setText(_("Selected: {count:,}").format(count=count))

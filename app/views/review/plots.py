@@ -6,6 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ...core.i18n import title_of
+
 _Align = Qt.AlignmentFlag
 _TALLEST_BAR = 34
 _TICKS = 6
@@ -26,7 +28,10 @@ class BalancePlot(_Plot):
     def show_counts(
         self, confirmed: Mapping[str, int], suggested: Mapping[str, int], colours: Mapping[str, str]
     ) -> None:
-        self.bars = [(n, confirmed[n], suggested[n], colours.get(n, "grey")) for n in confirmed]
+        self.bars = [
+            (title_of(name), count, suggested[name], colours.get(name, "grey"))
+            for name, count in confirmed.items()
+        ]
         self.setAccessibleName(", ".join(f"{name} {count}" for name, count in confirmed.items()))
         self.update()
 

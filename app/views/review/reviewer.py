@@ -1,7 +1,7 @@
 """Keeps Review's picture of the project up to date, and carries out what the user decides."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -10,31 +10,31 @@ from ...core.i18n import _, ngettext
 from ...core.progress import Progress
 from ...project import piece_edits
 from ...project.journal import Change
-from ...project.review import CHECKED_SETTING, Arrangement, Query, Review, settle, upheld, uphold
+from ...project.review import CHECKED_SETTING, Query, Review, settle, upheld, uphold
 from ...project.review_index import PieceIndex
 from ...project.review_opinions import CLUSTERS, Opinions, form_opinions
 from ...project.suggestions import Suggested, chosen_model, suggest
 from ...workers.jobs import Job
 from ..workbench import Workbench
+from .tiles import Tiles
 
-UNASKED_UP_TO_MEGAPIXELS = 3000
+UNASKED_UP_TO_MEGAPIXELS, UNASKED_UP_TO_PHOTOS = 3000, 10_000
 """Larger projects are studied only once the user picks a view that needs it."""
-_EDIT_IN_PLACE_UP_TO = 500
 
 
 class Reviewer(QObject):
-    arranged = Signal(bool)
-    """True when the same query was answered again, so that the grid can keep its place."""
+    arranged = Signal()
 
     def __init__(self, bench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
         self.bench = bench
         self.review: Review | None = None
         self.query = Query()
-        self.arrangement = Arrangement(np.empty(0, int), [])
+        self.tiles: Tiles | None = None
+        """The latest answer, which follows `review` and `query` by a moment."""
         self.cluster_count = CLUSTERS
         self.studying: Job | None = None
-        self._worker = bench.jobs.latest()
+        self._worker, self._arranger = bench.jobs.latest(), bench.jobs.latest()
         self._opinions: Opinions | None = None
         self._opinions_stale = True
         self._study_wanted = False
@@ -51,18 +51,19 @@ class Reviewer(QObject):
         self.query = replace(self.query, **changes)  # type: ignore[arg-type]
         self._study_wanted |= self.query.needs_opinions and "position" not in changes
         self._catch_up()
-        self._arrange(again=False)
+        self._arrange()
 
     def regroup(self, count: int) -> None:
         self.cluster_count = count
         self._opinions_stale = self._study_wanted = True
         self._catch_up()
 
-    def settle(self, ids: Sequence[int], seen: set[int], class_name: str | None) -> None:
+    def settle(self, chosen: np.ndarray, on_screen: set[int], class_name: str | None) -> None:
         project, disputed = self.bench.project, self.query.show == "mistakes"
-        seen = seen.intersection(ids)
+        shown = list(on_screen)
 
         def work() -> str:
+            ids, seen = chosen.tolist(), chosen[np.isin(chosen, shown)].tolist()
             count = settle(project, ids, seen, class_name)
             if disputed:
                 uphold(project, seen)
@@ -75,16 +76,16 @@ class Reviewer(QObject):
             text = _("{n} pieces confirmed. Those not seen on screen count as accepted in bulk.")
             return text.format(n=count)
 
-        self._edit(_("Confirming pieces"), len(ids), work)
+        self.bench.edit(_("Confirming pieces"), len(chosen), work, self.bench.notify)
 
-    def delete(self, ids: Sequence[int]) -> None:
+    def delete(self, ids: np.ndarray) -> None:
         project = self.bench.project
 
         def work() -> str:
-            piece_edits.delete_pieces(project, ids)
+            piece_edits.delete_pieces(project, ids.tolist())
             return _("Deleted: {count}. Undo brings them back.").format(count=len(ids))
 
-        self._edit(_("Deleting pieces"), len(ids), work)
+        self.bench.edit(_("Deleting pieces"), len(ids), work, self.bench.notify)
 
     def suggest(self) -> None:
         project = self.bench.project
@@ -98,13 +99,6 @@ class Reviewer(QObject):
             lambda progress: suggest(project, None, chosen_model(project), progress),
             report,
         )
-
-    def _edit(self, title: str, size: int, work: Callable[[], str]) -> None:
-        if size > _EDIT_IN_PLACE_UP_TO:
-            self.bench.jobs.start(title, lambda progress: work(), self.bench.notify)
-        else:
-            with self.bench.guarded():
-                self.bench.notify(work())
 
     def _heard(self, change: Change) -> None:
         if change.photo_ids or change.classes or CHECKED_SETTING in change.settings:
@@ -122,21 +116,17 @@ class Reviewer(QObject):
         elif self._study_wanted and self.review and not self.studying:
             self._study_wanted = False
             index = self.review.index
-            megapixels = sum(p.width * p.height for p in index.photos.values()) / 1e6
-            cheap = self._opinions or megapixels <= UNASKED_UP_TO_MEGAPIXELS
+            cheap = self._opinions or _is_small(index)
             if self._opinions_stale and len(index) and (cheap or self.query.needs_opinions):
                 self._study(index)
 
     def _read(self) -> None:
         project, before, opinions = self.bench.project, self.review, self._opinions
-        changed, query = set(self._changed_photos), self.query
-        self._changed_photos, self._stale = set(), False
+        changed, self._changed_photos, self._stale = self._changed_photos, set(), False
 
         def work() -> Review:
             index = before.index.refreshed(project, changed) if before else PieceIndex.load(project)
-            review = Review(index, opinions, upheld(project))
-            review.prepare(query)
-            return review
+            return Review(index, opinions, upheld(project))
 
         def failed(error: Exception) -> None:
             self._changed_photos |= changed
@@ -155,7 +145,7 @@ class Reviewer(QObject):
             before.index if before else ()
         )
         self._catch_up()
-        self._arrange(again=before is not None)
+        self._arrange()
 
     def _study(self, index: PieceIndex) -> None:
         project, before, count = self.bench.project, self._opinions, self.cluster_count
@@ -167,7 +157,7 @@ class Reviewer(QObject):
         def ended() -> None:
             self._opinions_stale |= bool(self.studying and self.studying.cancelled)
             self.studying = None
-            self.arranged.emit(True)
+            self.arranged.emit()
 
         def done(opinions: Opinions) -> None:
             if not before or opinions.problems != before.problems:
@@ -180,9 +170,18 @@ class Reviewer(QObject):
     @property
     def waiting(self) -> bool:
         """Whether what the query asks for is still on its way."""
-        return bool(self.studying) or self._worker.busy
+        return bool(self.studying) or self._worker.busy or self._arranger.busy
 
-    def _arrange(self, *, again: bool) -> None:
+    def _arrange(self) -> None:
+        def take(tiles: Tiles) -> None:
+            self.tiles = tiles
+            self.arranged.emit()
+
         if self.review:
-            self.arrangement = self.review.arrange(self.query)
-        self.arranged.emit(again)
+            self._arranger.submit(partial(Tiles, self.review, self.query), take)
+
+
+def _is_small(index: PieceIndex) -> bool:
+    if len(index.photos) > UNASKED_UP_TO_PHOTOS:
+        return False
+    return sum(p.width * p.height for p in index.photos.values()) <= UNASKED_UP_TO_MEGAPIXELS * 1e6

@@ -45,6 +45,12 @@ VIEWS: dict[Show, View] = {
     ),
 }
 
+GESTURES = (
+    (_("Confirm the selection in that class"), "1–9, 0"),
+    (_("Select several pieces"), _("Drag, Shift+click or Shift+arrows")),
+    (_("Add or leave out one piece"), _("Ctrl+click, or Ctrl+arrows and Ctrl+Space")),
+)
+
 SORT_TITLES: dict[Sort, str] = {
     "doubt": _("Most doubtful first"),
     "likeness": _("Most like the chosen piece"),

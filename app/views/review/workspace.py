@@ -19,12 +19,14 @@ from .controls import ActionPanel, Filters
 from .health_panel import HealthPanel
 from .reviewer import Reviewer
 from .tiles import Tiles
-from .wording import VIEWS
+from .wording import GESTURES, VIEWS
 
 HEALTH_TAB = len(SHOWS)
 
 
 class ReviewWorkspace(Workspace):
+    gestures = GESTURES
+
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.reviewer = Reviewer(bench, self)
@@ -48,7 +50,7 @@ class ReviewWorkspace(Workspace):
         self.setLayout(column(self.tabs, self._pages, margin=6))
         self.setFocusProxy(self.grid)
         self._connect()
-        self._show(False)
+        self._show()
 
     def commands(self) -> list[Command]:
         def on_selection(title: str, run: Callable[[], None], *keys: str) -> Command:
@@ -59,6 +61,10 @@ class ReviewWorkspace(Workspace):
             on_selection(_("Sort by likeness to this piece"), self._sort_like, "L"),
             on_selection(_("Show the piece on its photo"), self._open_current, "O"),
             on_selection(_("Delete the selection"), self._delete, "Del"),
+            Command(_("Select all under this heading"), self.grid.select_section, ["G"]),
+            Command(_("Add a class"), self.panel.new_class.setFocus, ["K"]),
+            Command(_("Next tab"), partial(self._turn_tab, 1), ["D", "Ctrl+Tab"], separated=True),
+            Command(_("Previous tab"), partial(self._turn_tab, -1), ["A", "Ctrl+Shift+Tab"]),
             Command(
                 _("Suggest classes for all photos"), self.reviewer.suggest, ["S"], separated=True
             ),
@@ -104,6 +110,9 @@ class ReviewWorkspace(Workspace):
         self.reviewer.ask(**changes)
         self.grid.setFocus()
 
+    def _turn_tab(self, step: int) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % self.tabs.count())
+
     def _tab_clicked(self, tab: int) -> None:
         """A click on the open tab brings it up to date."""
         if tab == self.tabs.currentIndex():
@@ -114,6 +123,7 @@ class ReviewWorkspace(Workspace):
         if tab != HEALTH_TAB:
             self._ask(show=SHOWS[tab])
         elif self.reviewer.review:
+            self.health.findings.setFocus()
             self.health.check(self.reviewer.review.index, again=False)
 
     def _sort_chosen(self, sort: str) -> None:
@@ -125,20 +135,21 @@ class ReviewWorkspace(Workspace):
             self.filters.show_query(self.reviewer.query)
             self.bench.notify(_("Select a piece first, to find those that are like it."))
 
-    def _show(self, again: bool) -> None:
-        review, query = self.reviewer.review, self.reviewer.query
+    def _show(self) -> None:
+        tiles, query = self.reviewer.tiles, self.reviewer.query
         if self._listed != self.bench.classes:
             self._listed = self.bench.classes
             self.filters.list_classes(self._listed)
             self.panel.list_classes(self._listed)
         self.filters.show_query(query)
         self.hint.setText(VIEWS[query.show].hint)
-        self._to_label.setVisible(review is not None and not len(review.index))
-        if review is None:
+        self._to_label.setVisible(tiles is not None and not len(tiles.review.index))
+        if tiles is None:
             self._count_selection()
             return
-        self._title_tabs(review)
-        self._fill_grid(Tiles(review, self.reviewer.arrangement, query), again)
+        self._title_tabs(review := tiles.review)
+        if tiles is not self._tiles:
+            self._fill_grid(tiles)
         self._explain_emptiness(review)
         if self.tabs.currentIndex() == HEALTH_TAB:
             self.health.check(review.index, again=True)
@@ -152,12 +163,13 @@ class ReviewWorkspace(Workspace):
             self.show_view(self.reviewer.query.show)
             self.tabs.blockSignals(False)
 
-    def _fill_grid(self, tiles: Tiles, again: bool) -> None:
+    def _fill_grid(self, tiles: Tiles) -> None:
+        again = self._tiles is not None and self._tiles.query == tiles.query
         chosen = self._selected_ids() if again else np.empty(0, int)
         self._tiles = tiles
         self.grid.show_tiles(tiles, tiles.sections(), keep_place=again)
         if len(chosen):
-            self.grid.select(np.flatnonzero(np.isin(tiles.ids(), chosen)))
+            self.grid.select(np.flatnonzero(np.isin(tiles.ids, chosen)))
         if (page := self.grid if len(tiles) else self.empty) is not self._middle.currentWidget():
             self._middle.setCurrentWidget(page)
             if self.isVisible() and not self.panel.new_class.hasFocus():
@@ -179,17 +191,17 @@ class ReviewWorkspace(Workspace):
         self.empty.advice.setText(advice)
 
     def _count_selection(self) -> None:
-        self.panel.show_selected(int(self.grid.selection.sum()))
+        self.panel.show_selected(int(np.count_nonzero(self.grid.selection)))
 
     def _has_selection(self) -> bool:
         return self.grid.isVisible() and bool(self.grid.selection.any())
 
     def _selected_ids(self) -> np.ndarray:
-        return self._tiles.ids(self.grid.selection) if self._tiles else np.empty(0, int)
+        return self._tiles.ids[self.grid.selection] if self._tiles else np.empty(0, int)
 
-    def _take_selection(self) -> list[int]:
+    def _take_selection(self) -> np.ndarray:
         """The selected ids. A lone selection moves on, so that keys alone work down the grid."""
-        ids, after = self._selected_ids().tolist(), self._chosen_row() + 1
+        ids, after = self._selected_ids(), self._chosen_row() + 1
         if len(ids) == 1 and after < len(self.grid.tiles):
             self.grid.go_to(after)
         else:

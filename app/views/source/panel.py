@@ -13,6 +13,8 @@ from .photos_tab import PhotosTab
 if TYPE_CHECKING:
     from ..camera.panel import CameraPanel
 
+LEAST_WIDTH = 200
+
 
 class SourcePanel(QTabWidget):
     photo_clicked = Signal()
@@ -25,7 +27,9 @@ class SourcePanel(QTabWidget):
         self._camera_page = QWidget()
         self.addTab(self.photos_tab, _("Photos"))
         self.addTab(self._camera_page, _("Camera"))
+        self.setMinimumWidth(LEAST_WIDTH)
         self.photos_tab.photos.clicked.connect(self.photo_clicked)
+        self.photos_tab.photos.activated.connect(self.photo_clicked)
         self.photos_tab.search.returnPressed.connect(self.photo_clicked)
         self.currentChanged.connect(self._make_camera)
         bench.capture_requested.connect(self._offer_camera)
@@ -45,3 +49,4 @@ class SourcePanel(QTabWidget):
 
             self.camera = CameraPanel(self._bench)
             self._camera_page.setLayout(column(self.camera))
+            self._camera_page.setFocusProxy(self.camera)

@@ -67,16 +67,16 @@ class PhotoRows(QAbstractListModel):
             self._summaries |= summaries(self._project, self.ids[row : row + _PAGE])
         return self._summaries.get(self.ids[row])
 
-    def set_ids(self, ids: list[int]) -> None:
-        held = len(self.ids)
-        if ids[:held] != self.ids:
+    def set_ids(self, ids: list[int], *, grown: bool) -> None:
+        """`grown` says that there are only newcomers at the end, which leaves the selection."""
+        if grown:
+            self.beginInsertRows(QModelIndex(), len(self.ids), len(ids) - 1)
+            self.ids = ids
+            self.endInsertRows()
+        else:
             self.beginResetModel()
             self.ids = ids
             self.endResetModel()
-        elif len(ids) > held:  # an import's newcomers leave the selection alone
-            self.beginInsertRows(QModelIndex(), held, len(ids) - 1)
-            self.ids = ids
-            self.endInsertRows()
 
     def forget(self, ids: Collection[int]) -> bool:
         stale = [id for id in self._summaries if id in ids]
@@ -147,8 +147,14 @@ class PhotoList(QTableView):
 
     def selected_ids(self) -> list[int]:
         ranges: QItemSelection = self.selectionModel().selection()
-        spans = (ranges.at(number) for number in range(ranges.count()))
-        return sorted({id for s in spans for id in self.rows.ids[s.top() : s.bottom() + 1]})
+        ids: list[int] = []
+        end = 0
+        for top, bottom in sorted(
+            (s.top(), s.bottom()) for s in map(ranges.at, range(ranges.count()))
+        ):
+            ids += self.rows.ids[max(top, end) : bottom + 1]
+            end = max(end, bottom + 1)
+        return ids
 
     def point_at(self, photo_id: int) -> None:
         row = bisect_left(self.rows.ids, photo_id)

@@ -3,13 +3,14 @@
 from bisect import bisect_left
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.photos import PhotoState, Split
 from ...project.journal import Change
-from ...project.listing import PhotoFilter, photo_ids, state_counts
+from ...project.listing import PhotoFilter, photo_ids, relisted, state_counts
 from ...project.photo_edits import remove_photos
 from ...project.splits import set_split
 from ..commands import Command, CommandAction
@@ -23,7 +24,8 @@ class PhotosTab(QWidget):
         super().__init__()
         self._bench = bench
         self._lister = bench.jobs.latest()
-        self._stale = False
+        self._listed = np.empty(0, np.int64)
+        self._changed: set[int] = set()
         self._place = 0
         self.search = QLineEdit(placeholderText=_("Search by name"), clearButtonEnabled=True)
         self.state = QComboBox()
@@ -39,6 +41,7 @@ class PhotosTab(QWidget):
         filters = row(self.state, self.piece_class)
         filters.setStretch(1, 1)
         self.setLayout(column(self.search, filters, self.photos, self.tally, margin=4))
+        self.setFocusProxy(self.photos)
         self.photos.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.command_actions = [CommandAction(c, bench, self.photos) for c in self._commands()]
         self._list_classes()
@@ -60,7 +63,7 @@ class PhotosTab(QWidget):
             "val": _("Use selected photos for validation"),
             "test": _("Keep selected photos for testing"),
         }
-        command = partial(Command, menu="edit", enabled=lambda: bool(self.photos.selected_ids()))
+        command = partial(Command, menu="edit", enabled=self.photos.selectionModel().hasSelection)
         return [
             command(_("Remove selected photos from the project"), self._remove, separated=True),
             *(command(title, partial(self._set_split, split)) for split, title in splits.items()),
@@ -91,20 +94,29 @@ class PhotosTab(QWidget):
 
     def _relist(self) -> None:
         project, wanted = self._bench.project, self._filter()
-        self._stale = False
+        self._changed = set()
         self._lister.submit(lambda: (photo_ids(project, wanted), state_counts(project)), self._show)
 
-    def _show(self, found: tuple[list[int], dict[PhotoState, int]]) -> None:
-        ids, counts = found
-        self._bench.listed_photo_ids = ids
-        self.photos.rows.set_ids(ids)
+    def _catch_up(self) -> None:
+        """Waiting for the answer under way keeps a long import from discarding every one."""
+        if self._changed and not self._lister.busy:
+            project, changed, self._changed = self._bench.project, self._changed, set()
+            update = partial(relisted, project, self._filter(), self._listed, changed)
+            self._lister.submit(lambda: (update(), state_counts(project)), self._show)
+
+    def _show(self, found: tuple[np.ndarray, dict[PhotoState, int]]) -> None:
+        listed, counts = found
+        if not np.array_equal(listed, self._listed):
+            grown = np.array_equal(listed[: len(self._listed)], self._listed)
+            self._listed, self._bench.listed_photo_ids = listed, listed.tolist()
+            self.photos.rows.set_ids(self._bench.listed_photo_ids, grown=grown)
+            self._share_selection()
+        ids = self._bench.listed_photo_ids
         self.tally.setText(self._tally(len(ids), counts))
         if self._bench.photo is None and ids:
             self._bench.show_photo(ids[min(bisect_left(ids, self._place), len(ids) - 1)])
         self._point_at_photo()
-        self._share_selection()
-        if self._stale:
-            self._relist()
+        self._catch_up()
 
     def _tally(self, listed: int, counts: dict[PhotoState, int]) -> str:
         total = sum(counts.values())
@@ -119,21 +131,20 @@ class PhotosTab(QWidget):
             self._list_classes()
         if self.photos.rows.forget(change.photo_ids):
             self.photos.viewport().update()
-        if change.photo_ids:
-            # Waiting for the answer under way keeps a long import from discarding every one.
-            self._stale = True
-            if not self._lister.busy:
-                self._relist()
+        self._changed |= change.photo_ids
+        self._catch_up()
 
     def _list_classes(self) -> None:
         chosen = self.piece_class.currentData()
         self.piece_class.blockSignals(True)
         self.piece_class.clear()
         self.piece_class.addItem(_("Any class"))
-        for piece_class in self._bench.classes:
-            self.piece_class.addItem(swatch(piece_class.colour), piece_class.name, piece_class.id)
+        for known in self._bench.classes:
+            self.piece_class.addItem(swatch(known.colour), title_of(known.name), known.id)
         self.piece_class.setCurrentIndex(max(self.piece_class.findData(chosen), 0))
         self.piece_class.blockSignals(False)
+        if self.piece_class.currentData() != chosen:  # the class is gone
+            self._relist()
 
     def _turn_to(self, current: QModelIndex) -> None:
         if current.isValid():

@@ -51,7 +51,7 @@ class Section:
 
 
 class CropGrid(QAbstractScrollArea):
-    """Click, Shift, Ctrl, drag and the arrow keys select. `strip` makes it one horizontal row."""
+    """Mouse and keys select as in a file manager. `strip` makes it one horizontal row."""
 
     opened = Signal(int)
     selection_changed = Signal()
@@ -110,7 +110,7 @@ class CropGrid(QAbstractScrollArea):
     def select(self, rows: Iterable[int] | slice, *, add: bool = False) -> None:
         if not add:
             self._selected[:] = False
-        self._selected[rows if isinstance(rows, slice) else np.fromiter(rows, int)] = True
+        self._selected[rows if isinstance(rows, slice | np.ndarray) else list(rows)] = True
         self.viewport().update()
         self.selection_changed.emit()
 
@@ -119,6 +119,9 @@ class CropGrid(QAbstractScrollArea):
         self.current = row
         self._anchor = self._anchor if extend else row
         self.select(slice(min(row, self._anchor), max(row, self._anchor) + 1))
+        self._scroll_to(row)
+
+    def _scroll_to(self, row: int) -> None:
         rect, area = self.places.rect(row), self._area()
         if self._strip:
             least, most = rect.right() - area.width() + GAP, rect.left()
@@ -193,17 +196,31 @@ class CropGrid(QAbstractScrollArea):
             self.opened.emit(row)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        extend = bool(event.modifiers() & _Modifier.ShiftModifier)
-        if event.matches(QKeySequence.StandardKey.SelectAll):
+        control = bool(event.modifiers() & _Modifier.ControlModifier)
+        if not len(self.tiles):
+            super().keyPressEvent(event)
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
             self.select(slice(None))
         elif event.key() == _Key.Key_Escape and self._selected.any():
             self.select(())
-        elif event.text() in list(CLASS_KEYS) and not event.modifiers() & _Modifier.ControlModifier:
+        elif event.key() == _Key.Key_Space and control:
+            self._selected[self.current] ^= True
+            self.select((), add=True)
+        elif event.text() in list(CLASS_KEYS) and not control:
             self.digit_pressed.emit(CLASS_KEYS.index(event.text()))
-        elif len(self.tiles) and (row := self._row_for_key(event.key())) is not None:
-            self.go_to(row, extend=extend)
-        else:
+        elif (row := self._row_for_key(event.key(), control)) is None:
             super().keyPressEvent(event)
+        elif control:
+            self.current = row
+            self._scroll_to(row)
+            self.viewport().update()
+        else:
+            self.go_to(row, extend=bool(event.modifiers() & _Modifier.ShiftModifier))
+
+    def select_section(self) -> None:
+        """All under the current tile's header."""
+        if len(self.tiles):
+            self.select(self.places.rows_of(self.places.section_of(self.current)))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -247,7 +264,7 @@ class CropGrid(QAbstractScrollArea):
         rows = self.places.rows_in(QRect(point, QSize(1, 1)))
         return int(rows[0]) if len(rows) and self._header_at(point) is None else None
 
-    def _row_for_key(self, key: int) -> int | None:
+    def _row_for_key(self, key: int, control: bool) -> int | None:
         row, last = self.current, len(self.tiles) - 1
         steps: dict[int, int] = {
             _Key.Key_Left: max(row - 1, 0),
@@ -256,7 +273,11 @@ class CropGrid(QAbstractScrollArea):
             _Key.Key_Down: self.places.line_from(row, 1),
         }
         if key in steps:
-            return steps[key] if self._selected.any() else row
+            return steps[key] if control or self._selected.any() else row
+        if key in (_Key.Key_PageUp, _Key.Key_PageDown):
+            for _line in range(max(self.viewport().height() // self.places.cell.height(), 1)):
+                row = self.places.line_from(row, 1 if key == _Key.Key_PageDown else -1)
+            return row
         ends: dict[int, int] = {_Key.Key_Home: 0, _Key.Key_End: last}
         return ends.get(key)
 
@@ -273,6 +294,9 @@ class CropGrid(QAbstractScrollArea):
             painter.fillRect(picture, PHOTO_GROUND)
             painter.setPen(QColor("white"))
             painter.drawText(picture, _Align.AlignCenter, "" if image is None else _("No photo"))
+        if row == self.current and self.hasFocus():
+            painter.setPen(QPen(palette.text().color(), 1, Qt.PenStyle.DotLine))
+            painter.drawRect(cell.adjusted(-2, -2, 1, 1))
         if tile.colour:
             style = Qt.PenStyle.SolidLine if tile.piece.confirmed else Qt.PenStyle.DotLine
             painter.setPen(QPen(QColor(tile.colour), _BAR, style, Qt.PenCapStyle.FlatCap))

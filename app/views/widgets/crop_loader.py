@@ -54,6 +54,11 @@ class CropLoader:
         if not self._worker.busy:
             self._cut_next()
 
+    def clear(self) -> None:
+        self._images.clear()
+        with self._photos_lock:
+            self._photos.clear()
+
     def close(self) -> None:
         self._relay.close()
         self._worker.close()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.boxes import Box
 from ...core.classes import UNCLASSED_COLOUR
+from ...core.i18n import title_of
 from ...core.pieces import Piece, boxes_of
 
 CAPTION_FROM_PX = 80
@@ -97,4 +98,5 @@ def caption(piece: Piece) -> str:
     if piece.class_name is None:
         return "?"
     sure = piece.confirmed or piece.score is None
-    return piece.class_name if sure else f"{piece.class_name} {piece.score:.0%}"
+    title = title_of(piece.class_name)
+    return title if sure else f"{title} {piece.score:.0%}"

@@ -118,6 +118,22 @@ class PhotoView(QWidget):
             close = min(self.width(), self.height()) / (6 * max(rect.width(), rect.height()))
             self._centre(rect.center(), min(max(close, self._fit_scale(self.picture)), MOST_ZOOM))
 
+    @property
+    def middle(self) -> QPointF:
+        """The point of the photo that lies in the middle of the view."""
+        return self.to_photo(QRectF(self.rect()).center())
+
+    def bring_into_view(self, box: Box) -> None:
+        if not self.area_of(QRectF(self.rect())).contains(as_rect(box)):
+            self._centre(as_rect(box).center(), self.scale)
+
+    def pan(self, dx: float, dy: float) -> None:
+        """By screen pixels, and never so far that the photo leaves the middle of the view."""
+        if self.picture and not self.fitted:
+            point = (self.middle + QPointF(dx, dy) / self.scale).toTuple()
+            size = self.picture.width, self.picture.height
+            self._centre(QPointF(*np.clip(point, 0, size)), self.scale)
+
     def paint_over(self, painter: QPainter, area: QRectF) -> None:
         """Draw on the photo. `painter` works in photo pixels, and `area` needs painting."""
         self.paint_pieces(painter, area)
