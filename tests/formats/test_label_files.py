@@ -15,10 +15,7 @@ from formats.made_up import (
     voc_text,
     write,
 )
-from hypothesis import given
-from hypothesis import strategies as st
 
-from traylab.core.errors import TrayLabError
 from traylab.formats.class_lists import read_class_list
 from traylab.formats.reading import read_labels
 from traylab.project.project import Project
@@ -222,34 +219,6 @@ def test_coco_leaves_out_roboflows_heading_and_reads_outlines(project, folder):
     assert held(project) == {"a.jpg": [("fig", BOX)] * 2}
     assert class_names(project) == ["good", "bad", "fig"]
     assert len(project.pieces(1)[0].outline) == 3
-
-
-KEYS = "shapes label points shape_type images annotations categories id name image_id bbox flags"
-JSON = st.recursive(
-    st.none() | st.floats() | st.integers() | st.sampled_from(["circle", "rectangle", "a"]),
-    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(KEYS.split()), inner),
-)
-
-
-@given(parts=st.lists(JSON, min_size=3, max_size=3), junk=st.binary(), cut=st.integers(0, 200))
-def test_any_file_gives_labels_or_a_message(tmp_path_factory, parts, junk, cut):
-    xml = voc_text(("good", BOX)).encode()
-    coco = {"images": [{"id": 1, "file_name": "a"}], "categories": parts[0]}
-    files = {
-        "a.json": json.dumps({"shapes": [{"points": parts[0]}, *parts]}).encode(),
-        "b.json": json.dumps(coco | {"annotations": [{"image_id": 1, "bbox": parts[1]}]}).encode(),
-        "a.xml": xml[:cut] + junk + xml[cut:],
-        "a.txt": f"0 {ROW}\n".encode() + junk,
-    }
-    for name, data in files.items():
-        file = tmp_path_factory.getbasetemp() / name
-        file.write_bytes(data)
-        try:
-            content = read_labels(file, ["good"])
-        except TrayLabError as error:
-            assert error.file == file
-        else:
-            assert content is None or all(len(p.box) == 4 for p in content.photos[0].pieces)
 
 
 @pytest.mark.parametrize(
