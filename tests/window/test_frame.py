@@ -1,0 +1,107 @@
+"""What the window does whichever workspace is in front."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from driving import LEFT, PLAIN, Person
+from making import add_photo, labelled, noise_photo
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSplitter
+
+from traylab.core.user import log_file
+from traylab.project.project import Project
+from traylab.views.desk import SOURCE_WIDTH, WORKSPACES
+
+FAILING = """
+import sys, threading
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from traylab.views.application import start
+
+def fail(name):
+    return lambda *_progress: {}[name]
+
+def report(text, details):
+    print(text, flush=True)
+    QTimer.singleShot(0, next(steps))
+
+window = start(None)
+jobs = window.bench.jobs
+steps = iter([
+    lambda: jobs.start("job", fail("in a job")),
+    lambda: jobs.latest().submit(fail("in a worker"), print),
+    lambda: jobs.start("job", lambda progress: None, fail("in a result")),
+    lambda: threading.Thread(target=fail("in a thread")).start(),
+    lambda: (print(window.banner.isVisible()), window.close()),
+])
+window.bench.warned.connect(report)
+QTimer.singleShot(0, fail("in a slot"))
+sys.exit(QApplication.exec())
+"""
+
+
+@pytest.fixture
+def person(qtbot, window, project, tmp_path):
+    for seed in range(2):
+        add_photo(project, noise_photo(tmp_path / f"{seed}.png", seed), [labelled((9, 9, 60, 60))])
+    person = Person(qtbot, window)
+    person.settle()
+    return person
+
+
+def drag_handle(splitter, by):
+    handle = splitter.handle(1)
+    QTest.mousePress(handle, LEFT, PLAIN, QPoint(1, 1))
+    QTest.mouseMove(handle, QPoint(1 + by, 1))
+    QTest.mouseRelease(handle, LEFT, PLAIN, QPoint(1, 1))
+
+
+def widths(window):
+    desk = window.desk
+    return desk.splitter.sizes(), desk.workspaces["label"].findChild(QSplitter).sizes()
+
+
+def test_a_project_reopens_as_it_was_left(person, window, project):
+    usual = widths(window)
+    drag_handle(window.desk.splitter, 70)
+    drag_handle(person.label.findChild(QSplitter), -90)
+    dragged = widths(window)
+    assert dragged[0][0] > usual[0][0] and dragged[1][1] > usual[1][1]
+    person.press("D", "Ctrl+2")
+    window.bench.set_project(Project.open(project.folder))
+    person.settle()
+    assert (window.desk.name, window.bench.photo.id) == ("review", 2)
+    person.press("Ctrl+1")
+    assert widths(window) == dragged
+    window.desk.layout_memory.reset()
+    assert widths(window)[0] == usual[0]
+
+
+def test_no_workspace_squeezes_the_source_panel_on_a_small_screen(person, window):
+    for name in WORKSPACES:
+        window.bench.go_to(name)
+        person.settle()
+        assert (window.width(), window.desk.source.width()) == (1366, SOURCE_WIDTH), name
+
+
+def test_an_unexpected_error_is_logged_and_said_and_the_window_lives_on():
+    ended = subprocess.run([sys.executable, "-c", FAILING], capture_output=True, timeout=120)
+    *said, banner_shown = ended.stdout.decode().splitlines()
+    assert (ended.returncode, banner_shown, len(said)) == (0, "True", 5), ended.stderr
+    assert all("edits are safe" in line and str(log_file()) in line for line in said)
+    for place in ("slot", "job", "worker", "result", "thread"):
+        assert log_file().read_text().count(f"KeyError: 'in a {place}'") == 1
+
+
+def test_random_clicks_and_keys_break_nothing_and_are_all_undone():
+    script = Path(__file__).parents[2] / "benchmarks" / "random_input.py"
+    command = [sys.executable, script, "--actions", "300", "--json"]
+    ended = subprocess.run(command, capture_output=True, timeout=300)
+    assert ended.stdout, ended.stderr.decode()
+    figures = json.loads(ended.stdout)
+    assert (figures["log"], figures["not_restored"], ended.returncode) == ("", [], 0)
+    assert figures["edits_undone"] > 0
