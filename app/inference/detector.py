@@ -71,11 +71,16 @@ class Detector(Model):
 
     def sight(self, photo: Viewable) -> Sight:
         """Look at the scale of training; if the pieces are another size there, find their scale."""
-        scale = self.spec.scale_for(photo.width, photo.height)
-        seen = self.sight_at(photo, scale)
-        if not self._convincing(seen, scale):
-            looks = [(scale, seen), *self._other_looks(photo, scale, _evidence(seen))]
-            scale, seen = max(looks, key=lambda look: _evidence(look[1]))
+        first = self.spec.scale_for(photo.width, photo.height)
+        plain = first, self.sight_at(photo, first)
+        scale, seen = self._fitted(photo, *plain) if _clear(plain[1]) else plain
+        if self._convincing(seen, scale):
+            return seen
+        looks = [(scale, seen), *self._other_looks(photo, first, _evidence(seen))]
+        return self._fitted(photo, *max(looks, key=lambda look: _evidence(look[1])))[1]
+
+    def _fitted(self, photo: Viewable, scale: float, seen: Sight) -> tuple[float, Sight]:
+        """Resized until the pieces that were seen have the length of those in training."""
         for _attempt in range(2):
             boxes = seen.boxes[seen.pieces]
             if not len(boxes) or self.spec.suits(boxes, scale):
@@ -85,7 +90,7 @@ class Detector(Model):
             if _evidence(again) < _evidence(seen) / 2:
                 break
             scale, seen = better, again
-        return seen
+        return scale, seen
 
     def sight_at(self, photo: Viewable, scale: float) -> Sight:
         size = photo.width * scale, photo.height * scale
@@ -111,9 +116,7 @@ class Detector(Model):
         return Sight.of(np.concatenate(parts, axis=1))
 
     def _convincing(self, seen: Sight, scale: float) -> bool:
-        if not len(seen.pieces) or not self.spec.suits(seen.boxes[seen.pieces], scale):
-            return False
-        return bool(np.median(seen.presence[seen.distinct(_GLIMPSED)]) >= _CLEAR)
+        return _clear(seen) and self.spec.suits(seen.boxes[seen.pieces], scale)
 
     def _other_looks(
         self, photo: Viewable, first: float, best: float
@@ -160,6 +163,10 @@ def _features(photo: Viewable, pieces: Sequence[Piece]) -> np.ndarray:
 
 def _prominence(piece: Piece) -> float:
     return (piece.score or 0) * float(areas(boxes_of([piece]))[0])
+
+
+def _clear(seen: Sight) -> bool:
+    return bool(len(seen.pieces) and np.median(seen.presence[seen.distinct(_GLIMPSED)]) >= _CLEAR)
 
 
 def _evidence(seen: Sight) -> float:

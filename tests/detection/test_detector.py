@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -82,6 +83,18 @@ def test_torch_and_onnx_runtime_give_the_same_boxes_on_a_3775_by_1571_photo(trai
 @pytest.mark.parametrize(("size", "count", "length"), [((640, 512), 4, 170), ((960, 768), 20, 84)])
 def test_pieces_are_found_closer_up_and_at_a_higher_resolution(detector, size, count, length):
     rgb, true = disc_tray(12, size, count, length)
+    assert_same_pieces(detector.predict(rgb), true)
+
+
+def test_clearly_seen_pieces_of_another_size_are_not_traded_for_a_coarser_look(
+    detector, monkeypatch
+):
+    rgb, true = disc_tray(14)
+    spec, clear = detector.spec, detector.sight(Pixels(rgb))
+    # From afar, a whole tray can pass for one large piece.
+    whole = Sight(np.array([[0, 0, *rgb.shape[1::-1]]], np.float32), np.array([[0.9, 0]]))
+    monkeypatch.setattr(detector, "spec", replace(spec, side=round(spec.side * 0.7)))
+    monkeypatch.setattr(detector, "sight_at", lambda _photo, scale: clear if scale > 0.5 else whole)
     assert_same_pieces(detector.predict(rgb), true)
 
 
