@@ -16,8 +16,8 @@ from .runtime import Session, cores, in_parallel
 
 TASK = "restore"
 MODES = ("auto", "always", "never")
-DEFAULT_MODE = "auto"
-"""When a new cascade restores. `benchmarks/restoration.py` measures what each mode brings."""
+DEFAULT_MODE = "never"
+"""When a new cascade restores. In `benchmarks/restoration.py` it loses more than it wins."""
 GENERATOR = "traylab.generator"
 """The tensor in a cascade's file that holds its generator's file."""
 MAX_LOW_PIXELS = 4_000_000

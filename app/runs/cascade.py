@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 from typing import Any
 
+from ..core.i18n import _
 from ..core.progress import Progress, part
 from ..inference.model_file import read_info
 from ..inference.restorer import DEFAULT_MODE, checked_mode, open_restorer
@@ -21,7 +22,12 @@ PARTS = "parts"
 def freeze(project: Project, settings: RunSettings) -> tuple[Frozen, list[str]]:
     mode = checked_mode(settings.options.get("restoration", DEFAULT_MODE))
     options = settings.options | {"restoration": mode}
-    return detection.freeze(project, replace(settings, options=options))
+    frozen, notices = detection.freeze(project, replace(settings, options=options))
+    if "restoration" not in settings.options:
+        notices.append(
+            _("Restoring is off, as it can lower the scores. Turn it on in the run's results.")
+        )
+    return frozen, notices
 
 
 def finish(

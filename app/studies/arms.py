@@ -6,7 +6,6 @@ from dataclasses import replace
 from ..core.errors import TrayLabError
 from ..core.i18n import _
 from ..imaging.preset import PAPER, Preset
-from ..inference.restorer import DEFAULT_MODE
 from ..runs.catalogue import DEFAULT_MODEL, INSTANT, Entry, catalogue, entry_named
 from ..runs.settings import HUB, RunSettings
 from ..runs.tasks import TASKS
@@ -145,7 +144,7 @@ def _plain(request: Request, entry: Entry) -> Arm:
     # A blend with Instant would hide how the networks differ.
     options: Row = {"alone": True} if request.recipe == "quick" else {}
     if entry.task == "cascade":
-        options["restoration"] = DEFAULT_MODE
+        options["restoration"] = "auto"  # or its row would repeat its detector's
     if KINDS[request.kind].chooses:
         options["keep_validation"] = True
     settings = RunSettings(
