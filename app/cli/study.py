@@ -39,7 +39,11 @@ _KINDS = "\n".join(f"{name}: {kind.gives}" for name, kind in KINDS.items())
 @click.option("--table", metavar="NAME", help=_("Another of its tables, such as ca-position."))
 @click.option("--run", "runs", type=int, multiple=True, help=_("Examine a finished run instead."))
 @click.option(
-    "--preset", "presets", multiple=True, metavar="NAME|FILE", help=_("To set against raw.")
+    "--preset",
+    "presets",
+    multiple=True,
+    metavar="NAME|FILE",
+    help=_("For every network; or, in an enhancement study, to set against raw."),
 )
 @click.option(
     "--rate",
@@ -94,6 +98,8 @@ def _request(
         "presets": [choose_preset(project, name).to_dict() for name in presets],
         "classes": class_map(classes, [piece_class.name for piece_class in project.classes()]),
     }
+    if chosen["kind"] != "enhancement" and len(presets) == 1:
+        chosen["preset"] = chosen.pop("presets")[0]
     try:
         return Request(**{name: value for name, value in chosen.items() if value is not None})
     except TrayLabError as error:

@@ -154,6 +154,7 @@ def _plain(request: Request, entry: Entry) -> Arm:
         size=request.size,
         batch=request.batch,
         classes=request.classes,
+        preset=None if entry.name == INSTANT else request.preset,
         pretrained=HUB if pretrained else None,
         device=request.device,
         options=options,

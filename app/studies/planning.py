@@ -135,6 +135,7 @@ def _never_tested(examples: Frozen, folds: dict[int | None, Frozen]) -> list[str
 
 def _of_finished_runs(project: Project, request: Request, estimator: Estimator) -> Plan:
     arms: list[Arm] = []
+    tests: set[tuple[frozenset[int], tuple[str, ...]]] = set()
     for number, run_id in enumerate(dict.fromkeys(request.runs), 1):
         run = stored_run(project, run_id)
         model_of(run)
@@ -143,6 +144,13 @@ def _of_finished_runs(project: Project, request: Request, estimator: Estimator) 
         if request.kind != "latency" and not frozen.piece_ids("test"):
             reason = _("Run {run} held no photos out for testing. Let the study train the model.")
             raise TrayLabError(reason.format(run=run_id))
+        tests.add((frozenset(frozen.piece_ids("test")), tuple(frozen.classes)))
+        if request.kind == "compare" and len(tests) > 1:
+            reason = _(
+                "Runs {first} and {run} have different test pieces or classes, so their scores "
+                "can't be compared. Let the study train the models."
+            )
+            raise TrayLabError(reason.format(first=arms[0].run, run=run_id))
         seconds = estimator.examining(frozen.settings, frozen)
         arms.append(
             Arm(run_title(run), frozen.settings, number=number, seconds=seconds, run=run_id)

@@ -25,7 +25,7 @@ KINDS = {
     "compare": Kind(
         _("Compare models"),
         _("Scores, size, speed, confusion matrices, Grad-CAM and McNemar tests on one split."),
-        ("paper", *_CROSSED),
+        ("paper", "runs", *_CROSSED),
     ),
     "ablation": Kind(
         _("Ablation"),
@@ -82,6 +82,9 @@ class Request:
     runs: list[int] = field(default_factory=list)
     """Finished runs to examine, in place of new ones."""
     presets: list[dict[str, Any]] = field(default_factory=list)
+    """To set against raw pieces."""
+    preset: dict[str, Any] | None = None
+    """For every network of any other kind of study."""
     rates: list[float] = field(default_factory=list)
     good: str | None = None
     folds: int | None = None
@@ -107,5 +110,5 @@ class Request:
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 reason = _("The setting {name} must lie between {low} and {high}.")
                 raise TrayLabError(reason.format(name=name, low=low, high=high))
-        if self.runs and (self.models or self.paper):
+        if self.runs and (self.models or self.paper or self.folds or self.repeats or self.preset):
             raise TrayLabError(_("Choose finished runs or models to train, not both."))

@@ -60,7 +60,7 @@ def mcnemar_tests(study: Study) -> list[Row]:
     right: dict[str, dict[str, bool]] = defaultdict(dict)
     for label, arms in by_label(study).items():
         for arm in arms:
-            if arm.settings.seed == study.request.seed:
+            if arm.settings.seed == arms[0].settings.seed:
                 right[label] |= json.loads(study.verdicts(arm).read_bytes())
     tests: list[Row] = [
         {"first": first, "second": second, **agreement(right[first], right[second])}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..runs.catalogue import INSTANT
 from .study import Row, Study
 from .summary import by_label, chosen, is_repeated, mcnemar_tests, rows_of, spreads
@@ -173,6 +173,8 @@ def _method(study: Study) -> str:
         text = _("Recipe {recipe}, epochs {epochs}, seed {seed}")
         parts.append(text.format(recipe=request.recipe, epochs=request.epochs, seed=request.seed))
         parts += [_("{size} px").format(size=request.size)] if request.size else []
+        if request.preset:
+            parts.append(_("preset {name}").format(name=title_of(request.preset.get("name", ""))))
     if request.folds:
         parts.append(_("{folds} folds by group").format(folds=request.folds))
     elif request.kind != "latency":

@@ -64,6 +64,7 @@ class StudyForm(FormDialog):
         self._presets = presets(bench.project)
         self._plan: Plan | None = None
         self.kind, self.source, self.good, self.recipe = (QComboBox() for _n in range(4))
+        self.preset = QComboBox()
         self.models, self.presets = Ticks(150), Ticks(66)
         self.rates = QLineEdit(placeholderText=_("Three round the recipe's, or list your own"))
         self.folds, self.repeats = (_spin(1, LIMITS[n][1]) for n in ("folds", "repeats"))
@@ -80,6 +81,7 @@ class StudyForm(FormDialog):
         self.presets.offer(
             ((title_of(name), name) for name in self._presets), list(self._presets)[:1]
         )
+        _fill(self.preset, [(_("The recipe's"), None), *((title_of(n), n) for n in self._presets)])
         self._lay_out()
         self._connect()
         self.kind.setFocus()
@@ -99,11 +101,13 @@ class StudyForm(FormDialog):
         }
         if source.get("runs"):
             return Request(kind, runs=ticked)
+        shared = self._presets.get(self.preset.currentData()) if kind != "enhancement" else None
         return Request(
             kind,
             **(source or {"models": ticked}),
             **{name: value for name, value in own.items() if name in KINDS[kind].takes},
             recipe=self.recipe.currentData(),
+            preset=shared.to_dict() if shared else None,
             epochs=self.epochs.value() or None,
             size=self.side.value() or None,
             batch=self.batch.value() or None,
@@ -134,7 +138,8 @@ class StudyForm(FormDialog):
             (_("Kind"), self.kind), ("", self.gives), (_("Models"), self.source), ("", self.models),
             (_("Presets"), self.presets), (_("Rates"), self.rates), (_("Good class"), self.good),
             (_("Folds"), self._crossing), (_("Recipe"), self.recipe), (_("Epochs"), self._training),
-            ("", self.pretrained), (_("Ray cluster"), self.ray), (_("Estimate"), self.estimate),
+            (_("Preset"), self.preset), ("", self.pretrained), (_("Ray cluster"), self.ray),
+            (_("Estimate"), self.estimate),
         ]  # fmt: skip
         for title, field in rows:
             self.form.addRow(title, field)
@@ -144,7 +149,7 @@ class StudyForm(FormDialog):
         self.source.activated.connect(self._source_chosen)
         spins = self.folds, self.repeats, self.epochs, self.side, self.batch
         for signal in (
-            *(box.currentIndexChanged for box in (self.good, self.recipe)),
+            *(box.currentIndexChanged for box in (self.good, self.recipe, self.preset)),
             *(ticks.itemChanged for ticks in (self.models, self.presets)),
             *(spin.valueChanged for spin in spins),
             self.rates.textChanged,
@@ -169,7 +174,8 @@ class StudyForm(FormDialog):
         if source.get("runs"):
             done = [run for run in reversed(stored_runs(self._project)) if run.model]
             fit = [r for r in done if arms.can_study(kind, entry_named(r.settings["model"]))]
-            self.models.offer(((run_title(r), r.id) for r in fit), [r.id for r in fit[:1]])
+            ticked = [run.id for run in fit[: 2 if kind == "compare" else 1]]
+            self.models.offer(((run_title(r), r.id) for r in fit), ticked)
         elif source:
             names = arms.completed(Request(kind, **source)).models
             self.models.offer(((title_of(entry_named(name).title), name) for name in names), names)
@@ -177,7 +183,7 @@ class StudyForm(FormDialog):
             fit_models = [entry for entry in catalogue().values() if arms.can_study(kind, entry)]
             usual = [arms.DEFAULT_DETECTOR if kind == "strategies" else DEFAULT_MODEL]
             usual += ["instant", "mobilenet_v2"] if kind == "compare" else []
-            fit_models.sort(key=lambda entry: entry.name not in usual)
+            fit_models.sort(key=lambda entry: (entry.name not in usual, entry.task != "classify"))
             self.models.offer(((title_of(entry.title), entry.name) for entry in fit_models), usual)
         if source.get("paper"):
             for item in map(self.models.item, range(self.models.count())):
@@ -191,7 +197,8 @@ class StudyForm(FormDialog):
             (self.presets, "presets" in takes),
             (self.rates, "rates" in takes),
             (self.good, "good" in takes),
-            (self._crossing, "folds" in takes),
+            (self._crossing, trains and "folds" in takes),
+            (self.preset, trains and "presets" not in takes),
             (self.recipe, trains and kind != "strategies"),
             *((field, trains) for field in (self._training, self.pretrained, self.ray)),
         ]

@@ -11,7 +11,8 @@ from ...core.progress import Progress
 from ...core.user import preference
 from ...studies.estimate import estimate_text
 from ...studies.exporting import export_study
-from ...studies.planning import Plan, start_study
+from ...studies.planning import Plan, plan_study, start_study
+from ...studies.request import Request
 from ...studies.running import run_study
 from ...studies.study import Study, delete_study, list_studies
 from ...studies.tables import state_text
@@ -58,6 +59,10 @@ class StudiesPanel(QWidget):
 
     def ask(self) -> None:
         StudyForm(self._bench, self._planner, self.start).open()
+
+    def compare(self, runs: list[int]) -> None:
+        plan = partial(plan_study, self._bench.project, Request("compare", runs=runs))
+        self._planner.submit(plan, partial(self.start, ray=""), self._bench.show_error)
 
     def refresh(self) -> None:
         project, wanted = self._bench.project, self._wanted

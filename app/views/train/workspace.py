@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -32,6 +33,9 @@ from .details import RunDetails, task_of
 from .gradcam import GradCamDialog
 from .setup import Setup
 from .tables import RunsTable
+
+if TYPE_CHECKING:
+    from ..studies.panel import StudiesPanel
 
 SETUP_WIDTH = 290
 # A terminal, another window or a study may be training in this project too.
@@ -70,6 +74,7 @@ class TrainWorkspace(Workspace):
             Command(_("Train"), self.start, ["Ctrl+Return"], icon="play"),
             *self._run_commands.values(),
             self._command(_("Grad-CAM on this photo"), self._explain, explains),
+            Command(_("New study…"), lambda: self._studies().ask()),
         ]
 
     def activate(self) -> None:
@@ -100,14 +105,21 @@ class TrainWorkspace(Workspace):
         def usable(run: Run) -> bool:
             return bool(run.model) and task_of(run) in TASKS and TASKS[task_of(run)].grades
 
+        def several(_run: Run) -> bool:
+            return len(self.table.selected) > 1 and all(map(usable, self.table.selected))
+
+        def alone(run: Run) -> bool:
+            return usable(run) and not several(run)
+
         return {
+            "compare": make(_("Compare the selected runs"), self._compare, several),
             "stop": make(_("Stop and keep the best"), lambda r: trainer.stop(r.id), training),
             "cancel": make(
                 _("Cancel"), lambda r: trainer.cancel(r.id), lambda r: trainer.owns(r.id)
             ),
             "resume": make(_("Resume"), lambda r: trainer.resume(r.id), lambda r: r.resumable),
-            "grading": make(_("Use for grading"), partial(self._use, "grading"), usable),
-            "suggestion": make(_("Use for suggestions"), partial(self._use, "suggestion"), usable),
+            "grading": make(_("Use for grading"), partial(self._use, "grading"), alone),
+            "suggestion": make(_("Use for suggestions"), partial(self._use, "suggestion"), alone),
             "save": make(_("Save model…"), self._save, lambda run: bool(run.model)),
             "copy": make(_("Reuse settings"), self.setup.copy_from, lambda run: not run.active),
             "delete": make(_("Delete…"), self._ask_to_delete, lambda run: not run.active),
@@ -165,6 +177,13 @@ class TrainWorkspace(Workspace):
             page.setLayout(row(self.studies))
         if self.tabs.currentIndex():
             self.studies.refresh()
+
+    def _studies(self) -> "StudiesPanel":
+        self.tabs.setCurrentIndex(1)
+        return self.studies
+
+    def _compare(self, _run: Run) -> None:
+        self._studies().compare(sorted(run.id for run in self.table.selected))
 
     def _listed(self, runs: list[Run]) -> None:
         self._pages.setCurrentIndex(bool(runs))
