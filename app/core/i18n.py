@@ -36,7 +36,7 @@ def title_of(name: str) -> str:
 
 def spellings(name: str) -> set[str]:
     """A stored name's title in every language, for matching what someone typed."""
-    return {_catalogue(code).pgettext(SHIPPED_NAME, name) for code in LANGUAGES}
+    return {catalogue(code).pgettext(SHIPPED_NAME, name) for code in LANGUAGES}
 
 
 def _tongue(code: str) -> str:
@@ -64,11 +64,11 @@ def _wishes() -> Iterator[str]:
 
 
 @cache
-def _catalogue(code: str) -> gettext.NullTranslations:
+def catalogue(code: str) -> gettext.NullTranslations:
     return gettext.translation("traylab", shipped("resources", "locale"), [code], fallback=True)
 
 
 LANGUAGE = chosen_language()
-_ = _catalogue(LANGUAGE).gettext
-ngettext = _catalogue(LANGUAGE).ngettext
-pgettext = _catalogue(LANGUAGE).pgettext
+_ = catalogue(LANGUAGE).gettext
+ngettext = catalogue(LANGUAGE).ngettext
+pgettext = catalogue(LANGUAGE).pgettext

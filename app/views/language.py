@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QLibraryInfo, QLocale, QProcess, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from ..core.i18n import LANGUAGE, LANGUAGES, _, chosen_language
+from ..core.i18n import LANGUAGE, LANGUAGES, _, catalogue, chosen_language
 from ..core.user import preference, set_preference
 from .commands import Command
 from .widgets.basics import text_label
@@ -42,6 +42,7 @@ def language_commands(bench: Workbench) -> list[Command]:
 
 class RestartDialog(FormDialog):
     def __init__(self, bench: Workbench) -> None:
+        _ = catalogue(chosen_language()).gettext  # the one that this person can read
         super().__init__(bench.window, _("Language"), _("Restart now"))
         self._bench = bench
         text = _("The language changes when TrayLab next starts. Your edits are saved.")

@@ -21,10 +21,8 @@ from traylab.core.i18n import SHIPPED_NAME
 ROOT = Path(__file__).parents[2]
 SOURCE = Path(__file__).with_name("zh_CN") / "LC_MESSAGES" / "traylab.po"
 COMPILED = SOURCE.with_suffix(".mo")
-# Stored in English by the code, and shown through `title_of`.
-_NAMES_IN_CODE = (
-    "Instant", "Paper", "Raw", "Baseline", "Enhanced", "Two rounds", "Extended", "quick", "paper",
-)  # fmt: skip
+# The built-in preset and the recipes.
+_NAMES_IN_CODE = ("Paper", "quick", "paper")
 
 
 def extracted() -> Catalog:
@@ -54,7 +52,7 @@ def compiled(catalogue: Catalog) -> bytes:
 
 def faults(catalogue: Catalog) -> Iterator[str]:
     for message in filter(lambda message: message.id, catalogue):
-        english, chinese = _last(message.id), _last(message.string)
+        english, chinese = _last(message.id), _last(message.string or "")
         if not chinese or message.fuzzy:
             yield f"Not translated: {_named(message)}"
         elif _placeholders(english) != _placeholders(chinese):
