@@ -9,6 +9,7 @@ All happens off screen in a temporary folder. `confined` lists what is stood in 
 leave that folder, start another program, or close the project and so end its undo history.
 """
 
+import faulthandler
 import json
 import os
 import random
@@ -23,7 +24,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import click
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -60,6 +61,7 @@ PACE_MS = 8
 @click.option("--seed", default=0)
 @click.option("--json", "as_json", is_flag=True)
 def main(actions: int, seed: int, as_json: bool) -> None:
+    faulthandler.enable()
     own_errors = patch("sys.excepthook", sys.excepthook)  # the window takes it over meanwhile
     with tempfile.TemporaryDirectory() as home, chdir(home), own_errors:
         os.environ.update(TRAYLAB_HOME=home, QT_QPA_PLATFORM="offscreen")
@@ -80,13 +82,17 @@ def run(home: Path, actions: int, chance: random.Random) -> dict[str, object]:
         undone = hand.undo_everything()
     after = state(project)
     window.close()
+    known = {key[1] for key in before}
     return {
         "actions": hand.places.total(),
         "places": dict(hand.places.most_common()),
         "edits_undone": undone,
-        # Undo covers edits. Captured photos stay, as imported ones do.
-        "photos_captured": len(after.keys() - before.keys()),
-        "not_restored": [str(key) for key in before if before[key] != after.get(key)],
+        # Undo leaves what a camera took.
+        "photos_captured": len({key[1] for key in after} - known),
+        "not_restored": [
+            f"{was} is {after.get(key)}" for key, was in before.items() if was != after.get(key)
+        ]
+        + [str(after[key]) for key in after.keys() - before.keys() if key[1] in known],
         "warnings": hand.warnings.total(),
         "log": log_file().read_text("utf-8") if log_file().exists() else "",
     }
@@ -107,17 +113,17 @@ def write_project(home: Path) -> Project:
     return project
 
 
-def state(project: Project) -> dict[object, object]:
-    """Less a model's suggestions and the splits that it deals, which are no edits of a person."""
-    held: dict[object, object] = {"classes": project.classes()}
+def state(project: Project) -> dict[tuple[object, int], object]:
+    """Each thing by its name and its photo's id.
+
+    Left out are suggestions and the splits that training deals, which are no edits of a person.
+    """
+    held: dict[tuple[object, int], object] = {("classes", 0): project.classes()}
     for photo in project.photos():
-        held[photo.id] = (
-            replace(photo, split=None),
-            [
-                piece if piece.confirmed else replace(piece, class_name=None, score=None)
-                for piece in project.pieces(photo.id)
-            ],
-        )
+        held["photo", photo.id] = replace(photo, split=None, fingerprint=b"")
+        for piece in project.pieces(photo.id):
+            bare = replace(piece, class_name=None, score=None)
+            held[piece.id, photo.id] = piece if piece.confirmed else bare
     return held
 
 
@@ -146,12 +152,20 @@ def confined(window: QWidget, home: Path, chance: random.Random) -> Iterator[Non
         "traylab.studies.cluster.joined": {"new": refuse},
         "traylab.views.opening.Opener.open_sample": {"new": refuse},
         "traylab.views.workbench.Workbench.set_project": {"new": refuse},
-        "traylab.views.window.MainWindow.closeEvent": {"new": lambda _, event: event.ignore()},
     }
     with ExitStack() as stack:
         for name, how in stand_ins.items():
             stack.enter_context(patch(name, **how))
+        window.installEventFilter(guard := StaysOpen())
         yield
+        window.removeEventFilter(guard)
+
+
+class StaysOpen(QObject):
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if closing := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return closing
 
 
 class Hand:
@@ -183,10 +197,10 @@ class Hand:
         for job in bench.jobs.running:
             job.cancel()
         bench.go_to("label")
+        self._front()
         self._settle()
         count = len(bench.project.history.done)
         for _edit in range(count):
-            self._front()
             desk.workspace.setFocus()
             self._press("Ctrl+Z")
             self._settle()
@@ -211,6 +225,8 @@ class Hand:
 
     def _act(self) -> None:
         front = self._front()
+        if not (front.isActiveWindow() or QApplication.activePopupWidget()):
+            return  # it will be at the next step
         inside = front is not self.window
         self.places["dialogs and menus" if inside else self.window.desk.name] += 1
         weights = {
@@ -245,16 +261,15 @@ class Hand:
             QApplication.postEvent(target, event)
         else:
             press = QTest.mouseDClick if kind < 0.15 else QTest.mouseClick
-            press(front.windowHandle(), LEFT, self.chance.choice(HELD), target.mapTo(front, point))
+            press(target, LEFT, self.chance.choice(HELD), point)
 
     def _drag(self, front: QWidget) -> None:
-        (target, start), screen = self._spot(front), front.windowHandle()
+        target, start = self._spot(front)
         button = self.chance.choice((LEFT, LEFT, LEFT, Qt.MouseButton.MiddleButton))
-        first, last = target.mapTo(front, start), target.mapTo(front, self._point_in(target))
-        QTest.mousePress(screen, button, PLAIN, first)
-        if self._front() is front:
-            QTest.mouseMove(screen, last)
-        QTest.mouseRelease(self._front().windowHandle(), button, PLAIN, last)
+        end = self._point_in(target)
+        QTest.mousePress(target, button, PLAIN, start)
+        QTest.mouseMove(target, end)
+        QTest.mouseRelease(target, button, PLAIN, end)
 
     def _wheel(self, front: QWidget) -> None:
         target, point = self._spot(front)
@@ -290,7 +305,8 @@ class Hand:
         if _holds_path(QApplication.focusWidget()) and key not in ("Esc", "Return"):
             key = "Tab"
         keys = QKeySequence(key)[0]
-        QTest.keyClick(self._front().windowHandle(), keys.key(), keys.keyboardModifiers())
+        target = QApplication.activePopupWidget() or QApplication.focusWidget() or self._front()
+        QTest.keyClick(target, keys.key(), keys.keyboardModifiers())
 
 
 def _holds_path(widget: QWidget | None) -> bool:

@@ -13,6 +13,7 @@ from ..core.pieces import Piece, boxes_of
 from ..core.progress import Progress, silent, track
 from ..imaging.photos import PhotoFile
 from ..inference.finder import Method, find_at, find_in_file
+from .history import Entry
 from .piece_edits import add_pieces, confirmed, split_piece, without_doubles
 from .project import Project
 from .region import tray_region
@@ -26,7 +27,7 @@ class Found:
 
 
 def find_on_photo(
-    project: Project, photo: Photo, method: Method = "learned", *, join: bool = False
+    project: Project, photo: Photo, method: Method = "learned", undo: Entry | None = None
 ) -> int:
     """Add the pieces that have no box yet, as suggestions, and say how many."""
     before = project.pieces(photo.id)
@@ -39,9 +40,7 @@ def find_on_photo(
         found = [piece for piece in detector.find_file(file) if _within(piece, region)]
     else:
         found = find_in_file(file, method=method, region=region, known=before, size=size)
-    with project.edit(
-        _("Find pieces on all photos") if join else _("Find pieces"), join=join
-    ) as edit:
+    with project.edit(undo or _("Find pieces")) as edit:
         if project.photo(photo.id) is None:  # removed while the finder worked
             return 0
         return len(edit.add_pieces(photo.id, without_doubles(found, project.pieces(photo.id))))
@@ -54,10 +53,10 @@ def find_on_photos(
     progress: Progress = silent,
 ) -> Found:
     """Photos that are done are left alone."""
-    result = Found()
+    result, undo = Found(), Entry(_("Find pieces on all photos"))
     for photo in track([p for p in project.photos(ids) if p.state != PhotoState.DONE], progress):
         with noting(result.problems, photo.path):
-            result.pieces += find_on_photo(project, photo, method, join=True)
+            result.pieces += find_on_photo(project, photo, method, undo)
     return result
 
 

@@ -8,10 +8,10 @@ from .journal import Step
 UNDO_DEPTH = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     title: str
-    steps: list[Step]
+    steps: list[Step] = field(default_factory=list)
 
 
 @dataclass
@@ -23,9 +23,10 @@ class History:
     def undo_title(self) -> str | None:
         return self.done[-1].title if self.done else None
 
-    def add(self, entry: Entry, *, join: bool) -> None:
-        if join and self.undo_title == entry.title and not self.undone:
-            self.done[-1].steps.extend(entry.steps)
-        else:
+    def add(self, entry: Entry, steps: list[Step]) -> None:
+        """A long job adds to its one entry, which keeps its place among the edits made meanwhile."""
+        if not (entry.steps and entry in reversed(self.done)):
+            entry.steps.clear()
             self.done.append(entry)
-        self.undone.clear()
+            self.undone.clear()
+        entry.steps.extend(steps)

@@ -38,6 +38,8 @@ class ImportOptions:
     differing: Choice | None = None
     """Whose labels win where they differ. With None they are left in `differences`."""
     threads: int = min(os.cpu_count() or 1, 4)
+    undoable: bool = False
+    """Whether Undo removes the added photos. It must not, where they arrive unasked."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class Import:
     def run(self, options: ImportOptions, progress: Progress = silent) -> ImportResult:
         result = self.result
         before = {one.name for one in self.project.classes()}
-        store = Store(self.project, result, options.class_map, options.differing == "theirs")
+        again, undoable = options.differing == "theirs", options.undoable
+        store = Store(self.project, result, options.class_map, ask_again=again, undoable=undoable)
         done, total = 0, len(self.folders) + sum(map(len, self._projects))
         has_splits = False
         for chunk in self._arrivals(options):

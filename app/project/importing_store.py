@@ -8,6 +8,7 @@ from ..core.i18n import _
 from ..core.photos import Photo, PhotoState
 from . import rows
 from .edit import Edit
+from .history import Entry
 from .importing_arrivals import Arrival, ClassMap, Labelling, map_class, mapped
 from .importing_differences import (
     Difference,
@@ -45,20 +46,28 @@ class ImportResult:
 
 class Store:
     def __init__(
-        self, project: Project, result: ImportResult, class_map: ClassMap, ask_again: bool
+        self,
+        project: Project,
+        result: ImportResult,
+        class_map: ClassMap,
+        *,
+        ask_again: bool,
+        undoable: bool,
     ) -> None:
         self._project = project
         self._result = result
         self._class_map = class_map
         self._ask_again = ask_again
         self._declared: set[str] = set()
+        self._undo = Entry(_("Import"))
+        self._undo_adding = self._undo if undoable else None
 
     def add(self, arrivals: list[Arrival]) -> None:
         for labelling in (arrival.labelling for arrival in arrivals if arrival.labelling):
             labelling.pieces = mapped(labelling.pieces, self._class_map)
         for batch in _batches(arrivals):
             if new := [arrival for arrival in batch if not arrival.known]:
-                with self._project.edit() as edit:
+                with self._project.edit(self._undo_adding) as edit:
                     self._insert(edit, new)
             if known := [arrival for arrival in batch if arrival.known]:
                 self._revisit(known)
@@ -104,7 +113,7 @@ class Store:
             if offered and (photo.id, offered.signature) in seen and not self._ask_again:
                 arrival.labelling = offered if photo.state == PhotoState.NEW else None
         if news := [(p, a) for p, a in known if a.labelling or self._updates(p, a)]:
-            with self._project.edit(_("Import labels"), join=True) as edit:
+            with self._project.edit(self._undo) as edit:
                 for photo, arrival in news:
                     self._result.relinked += arrival.facts.path != photo.path
                     if updates := self._updates(photo, arrival):

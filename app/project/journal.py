@@ -26,7 +26,7 @@ _STATES = sa.select(
 class Step:
     verb: Literal["insert", "update", "delete"]
     table: sa.Table
-    rows: list[Any]
+    rows: Sequence[Any]
     """Rows, or ids to delete."""
 
 
@@ -92,15 +92,18 @@ class Journal:
             states = [(row, self._state(row)) for row in self._rows(_STATES, photos.c.id, batch)]
             self.update(photos, [{"id": r["id"], "state": s} for r, s in states if s != r["state"]])
 
-    def _insert(self, table: sa.Table, rows: Sequence[Row]) -> list[int]:
-        if "id" not in rows[0]:
+    def _insert(self, table: sa.Table, rows: Sequence[Row]) -> Sequence[int]:
+        ids: Sequence[int]
+        if "id" in rows[0]:
+            ids = [row["id"] for row in rows]
+        else:
             # Numbered here, since SQLite returns ids in order only when given one row at a time.
             last = self.connection.exec_driver_sql(
-                "SELECT seq FROM sqlite_sequence WHERE name = ?", (table.name,)
-            ).scalar()
-            rows = [{**row, "id": id} for id, row in enumerate(rows, (last or 0) + 1)]
+                "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", (table.name,)
+            ).scalar_one()
+            ids = range(last + 1, last + 1 + len(rows))
+            rows = [{**row, "id": id} for id, row in zip(ids, rows, strict=True)]
         self.connection.execute(table.insert(), rows)
-        ids = [row["id"] for row in rows]
         self._record(Step("delete", table, ids), rows)
         if table is photos:
             self.change.photos_added = True

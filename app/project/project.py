@@ -148,16 +148,16 @@ class Project:
         self.announce(Change(settings={key}))
 
     @contextmanager
-    def edit(self, title: str | None = None, *, join: bool = False) -> Iterator[Edit]:
+    def edit(self, title: str | Entry | None = None) -> Iterator[Edit]:
         """One committed transaction. With a title it can be undone.
 
-        `join` makes it one undo step with the edit before it, if that has the same title.
+        Transactions that are given the same `Entry` are one undo step.
         """
         with self._editing:
             with self._transaction() as edit:
                 yield edit
             if title and edit.inverse:
-                self.history.add(Entry(title, edit.inverse), join=join)
+                self.history.add(Entry(title) if isinstance(title, str) else title, edit.inverse)
         self.announce(edit.change)
 
     def undo(self) -> Change:

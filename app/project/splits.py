@@ -64,7 +64,7 @@ def assign_splits(
 def set_split(project: Project, photo_ids: Collection[int], split: Split | None) -> None:
     """Move the photos, and the rest of their groups, to one side."""
     group_of = groups(project)
-    chosen = {group_of[photo_id] for photo_id in photo_ids}
+    chosen = {group_of.get(photo_id) for photo_id in photo_ids}  # some may have been removed since
     with project.edit(_("Set split")) as edit:
         edit.assign(photos, [id for id, group in group_of.items() if group in chosen], split=split)
 

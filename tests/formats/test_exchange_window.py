@@ -14,6 +14,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialog
 
 from traylab.project import piece_edits
+from traylab.project.photo_edits import remove_photos
 from traylab.project.project import Project
 from traylab.views.exchange import flows
 
@@ -142,3 +143,18 @@ def test_closing_the_chooser_replaces_nothing_and_says_so(chooser, window, proje
         qtbot.keyClick(chooser, Qt.Key.Key_Escape)
     assert "3" in warning.args[0]
     assert list(held(project).values()) == [MINE] * 3
+
+
+def test_an_import_is_one_undo_step_and_hides_no_earlier_one(window, project, tmp_path, settled):
+    paths = [labelled(tmp_path / f"in/{name}.jpg", ("good", BOX)) for name in "abcd"]
+    bring(project, paths[0])
+    piece_edits.draw_piece(project, 1, OTHER, "bad")
+    mine = held(project)
+    remove_photos(project, [1])
+    flows.import_photos(window.bench, [tmp_path / "in"])
+    settled()
+    assert len(project.photos()) == 4
+    project.undo()
+    assert not project.photos()
+    project.undo()
+    assert held(project) == mine

@@ -34,7 +34,7 @@ def import_photos(
     options: ImportOptions | None = None,
 ) -> None:
     project = bench.project
-    chosen = replace(options or ImportOptions(), threads=_SPARE_CORES)
+    chosen = replace(options or ImportOptions(), threads=_SPARE_CORES, undoable=True)
 
     def begin(progress: Progress) -> tuple[Import, Questions | None]:
         planned = Import(project, paths, labels)

@@ -191,9 +191,12 @@ class ClassPanel(QWidget):
 
     def _merge(self, chosen: PieceClass) -> None:
         others = {title_of(c.name): c.name for c in self._bench.classes if c != chosen}
+        if not others:
+            self._bench.notify(_("There is no other class to merge it into."))
+            return
         question = _("Give its pieces the class:")
         into, accepted = QInputDialog.getItem(self, _("Merge"), question, [*others], editable=False)
-        if accepted and into:
+        if accepted:
             project = self._bench.project
             merge = partial(class_edits.merge_classes, project, chosen.name, others[into])
             self._bench.jobs.start(_("Merging classes"), lambda progress: merge())
