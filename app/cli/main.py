@@ -39,6 +39,7 @@ COMMANDS = {
     "predict": "predict",
     "grade": "grade",
     "lots": "lots",
+    "launcher": "launcher",
 }
 
 
