@@ -155,7 +155,6 @@ def _csv_tables(path: Path) -> Iterable[list[Row]]:
 
 def _xlsx_tables(path: Path) -> Iterable[list[Row]]:
     import openpyxl
-    from lxml.etree import LxmlError
 
     data = io.BytesIO(read_bytes(path, MAX_FILE_BYTES))
     try:
@@ -168,6 +167,6 @@ def _xlsx_tables(path: Path) -> Iterable[list[Row]]:
             while rows and not any(rows[-1]):  # formatted but empty
                 rows.pop()
             yield list(rows)
-    except (KeyError, ValueError, OSError, SyntaxError, LxmlError, zipfile.BadZipFile):
+    except Exception:  # damage surfaces from zip, zlib, XML and openpyxl's own code, as any kind
         reason = _("This workbook can't be read. Save the queue again, as XLSX or CSV.")
         raise TrayLabError(reason, path) from None

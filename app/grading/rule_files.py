@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import TrayLabError
 from ..core.files import read_text, write_bytes
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..core.shipped import shipped
 from .rules import Grade, Kind, Limit, Rules
 
@@ -35,7 +35,7 @@ def load_rules(path: Path) -> Rules:
     try:
         # Rules pasted from an e-mail or a web page come with no-break spaces.
         return rules_from(tomllib.loads(read_text(path, MAX_FILE_BYTES).replace("\xa0", " ")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         reason = _("This is not a readable rule file: {cause}").format(cause=error)
         raise TrayLabError(reason, path) from None
     except TrayLabError as error:
@@ -82,9 +82,8 @@ def are_examples(rules: Rules) -> bool:
 def rules_title(rules: Rules | None) -> str:
     if rules is None:
         return _("No rules")
-    return (
-        _("{name} (example rules)").format(name=rules.name) if are_examples(rules) else rules.name
-    )
+    text = _("{name} (example rules)") if are_examples(rules) else "{name}"
+    return text.format(name=title_of(rules.name))
 
 
 def rules_document(rules: Rules) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from numbers import Real
@@ -67,7 +68,8 @@ class Preset:
         # JSON has no infinity, which is how a script says "no cap".
         cap = min(self.colorfulness_cap, _ABOVE_ANY_COLORFULNESS)
         object.__setattr__(self, "colorfulness_cap", cap)
-        _require(isinstance(self.name, str), "name", _("text"))
+        is_text = isinstance(self.name, str) and not re.search("[\ud800-\udfff]", self.name)
+        _require(is_text, "name", _("text"))
         _require(self.denoise in (None, *FILTERS), "denoise", ", ".join(FILTERS))
         _require(self.denoise_size % 2 == 1, "denoise_size", _("an odd number"))
         known = self.wavelet == "haar" or self.wavelet in wavelets()
