@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from ...core.boxes import Box
@@ -97,9 +97,20 @@ class WipeView(PhotoView):
         else:
             self.fit()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps: dict[int, float] = {Qt.Key.Key_Left: -0.125, Qt.Key.Key_Right: 0.125}
+        if event.key() in steps:
+            self._divide(self.divider + steps[event.key()])
+        else:
+            super().keyPressEvent(event)
+
     def _wipe(self, event: QMouseEvent) -> None:
-        if self.movable and event.buttons() & Qt.MouseButton.LeftButton:
-            self.divider = min(max(event.position().x() / self.width(), 0), 1)
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._divide(event.position().x() / self.width())
+
+    def _divide(self, share: float) -> None:
+        if self.movable:
+            self.divider = min(max(share, 0), 1)
             self.update()
 
     def _after_tag(self) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
 from ...core.files import safe_name
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...imaging.preset import PAPER, Preset
 from ...project import presets as store
 from ...project.journal import Change
@@ -26,6 +26,7 @@ class NameDialog(FormDialog):
         self.name.textChanged.connect(self._name_verb)
         self.form.addRow(_("Name"), self.name)
         self._name_verb(name)
+        self.name.setFocus()
 
     def apply(self) -> None:
         self._save(self.name.text())
@@ -71,11 +72,11 @@ class PresetBar(QWidget):
         self._listed = listed
         self.names.clear()
         for name in self.known:
-            self.names.addItem(name, name)
+            self.names.addItem(title_of(name), name)
         if stored == preset:
             self.names.setCurrentIndex(self.names.findData(preset.name))
         else:
-            changed = _("{name} (changed)").format(name=preset.name)
+            changed = _("{name} (changed)").format(name=title_of(preset.name))
             self.names.insertItem(0, changed if stored else _("Not saved"))
             self.names.setCurrentIndex(0)
 
@@ -88,9 +89,8 @@ class PresetBar(QWidget):
         self._bench.notify(_("The preset is deleted. Its settings stay on the sliders."))
 
     def ask_to_load(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, _("Load preset"), "", _("Presets (*.json)"))[
-            0
-        ]:
+        title, kinds = _("Load preset"), _("Presets (*.json)")
+        if name := QFileDialog.getOpenFileName(self, title, "", kinds)[0]:
             self.load(Path(name))
 
     def load(self, path: Path) -> None:
@@ -113,6 +113,7 @@ class PresetBar(QWidget):
 
     def _save(self, name: str) -> None:
         self.chosen.emit(store.store_preset(self._bench.project, replace(self._preset, name=name)))
+        self._bench.notify(_("The preset is saved. Choose it in Train to train with it."))
 
     def _choose(self, index: int) -> None:
         if preset := self.known.get(self.names.itemData(index)):

@@ -13,7 +13,7 @@ from ...imaging.crops import CropSpec
 from ...imaging.preset import PAPER, Preset
 from ...project.crop_preview import CropPreview, preview_crops
 from ...workers.pictures import as_qimage
-from ...workers.preview import Pump
+from ...workers.pump import Pump
 from ..widgets.basics import column, row, text_label
 from ..workbench import Workbench
 

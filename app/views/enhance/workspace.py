@@ -29,7 +29,7 @@ from .noise_dialog import NoiseDialog
 from .preset_bar import PresetBar
 from .readouts import Readouts
 from .strip import CropStrip
-from .verdict import Verdict
+from .trial import PresetTrial
 
 SHOWN: dict[Shown, str] = {
     Stage.CONTRAST: _("Result"),
@@ -52,7 +52,7 @@ class EnhanceWorkspace(Workspace):
         self._camera = LiveCamera.of(bench)
         self.worker = PreviewWorker(bench.jobs, self)
         self.compare, self.readouts = Compare(bench.jobs), Readouts()
-        self.strip, self.verdict = CropStrip(bench), Verdict(bench)
+        self.strip, self.trial = CropStrip(bench), PresetTrial(bench)
         self.controls, self.presets = Controls(), PresetBar(bench)
         self.source = _choice(_("Source"), _("Photo"), _("Live camera"))
         self.layout_choice = _choice(_("Compare as"), _("Wipe"), _("Side by side"))
@@ -76,16 +76,14 @@ class EnhanceWorkspace(Workspace):
         return self.source.currentIndex() == 1
 
     def commands(self) -> list[Command]:
-        view, presets, verdict = self.compare.view, self.presets, self.verdict
+        view, presets, trial = self.compare.view, self.presets, self.trial
         return [
             Command(_("Save preset…"), presets.ask_name, ["Ctrl+S"]),
             Command(_("Load preset from a file…"), presets.ask_to_load),
             Command(_("Save preset as a file…"), presets.ask_to_export),
             Command(_("Delete preset"), presets.delete, enabled=lambda: presets.can_delete),
-            Command(
-                _("Does it help?"), verdict.check, enabled=lambda: verdict.idle, separated=True
-            ),
-            Command(_("Search for a better preset"), verdict.search, enabled=lambda: verdict.idle),
+            Command(_("Does it help?"), trial.check, enabled=lambda: trial.idle, separated=True),
+            Command(_("Search for a better preset"), trial.search, enabled=lambda: trial.idle),
             Command(_("Compare noise filters…"), self.compare_noise_filters),
             Command(_("Enhance a folder…"), self.enhance_folder),
             Command(_("Previous photo"), lambda: self._turn(-1), ["A"], separated=True),
@@ -162,7 +160,7 @@ class EnhanceWorkspace(Workspace):
         side.setFixedWidth(_SIDE_WIDTH)
         top = row(text_label(_("Preset")), self.presets, files)
         top.setStretch(1, 1)
-        layout = column(top, scroll, self.verdict)
+        layout = column(top, scroll, self.trial)
         layout.setStretch(1, 1)
         side.setLayout(layout)
         return side
@@ -181,7 +179,7 @@ class EnhanceWorkspace(Workspace):
         self.controls.released.connect(self._finish)
         self._rest.timeout.connect(self._finish)
         self.presets.chosen.connect(self.set_preset)
-        self.verdict.chosen.connect(self.set_preset)
+        self.trial.chosen.connect(self.set_preset)
         self.worker.loaded.connect(self._loaded)
         self.worker.unreadable.connect(self.compare.clear)
         self.worker.answered.connect(self._answered)
@@ -230,12 +228,12 @@ class EnhanceWorkspace(Workspace):
             self.bench.show_photo(ids[index])
 
     def _show_preset(self, preset: Preset) -> None:
-        for part in (self.controls, self.presets, self.verdict, self.strip):
+        for part in (self.controls, self.presets, self.trial, self.strip):
             part.show_preset(preset)
 
     def _edited(self) -> None:
         self._redraw()
-        for part in (self.presets, self.verdict):
+        for part in (self.presets, self.trial):
             part.show_preset(self.preset)
 
     def _use_filter(self, method: str, size: int) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ...studies.presets import Comparison
 
 
-class Verdict(QWidget):
+class PresetTrial(QWidget):
     chosen = Signal(object)
 
     def __init__(self, bench: Workbench) -> None:
@@ -26,7 +26,7 @@ class Verdict(QWidget):
         self._preset = PAPER
         self.found: Comparison | None = None
         self.check_button = button(_("Does it help?"), self.check, primary=True)
-        self.search_button = button(_("Search"), self.search)
+        self.search_button = button(_("Find a better one"), self.search)
         self.search_button.setToolTip(_("Search the four sliders for a better preset."))
         self.use_button = button(_("Put those settings on the sliders"), self._use)
         self.headline = heading("", 1.0)
@@ -45,8 +45,8 @@ class Verdict(QWidget):
         if self.found:
             other = self.found.preset != preset
             self.use_button.setVisible(other)
-            note = _("Not the settings on the sliders. ") if other else ""
-            self.details.setText(note + self.found.explanation())
+            note = [_("Not the settings on the sliders.")] if other else []
+            self.details.setText(" ".join([*note, self.found.explanation()]))
 
     def check(self) -> None:
         project, preset = self._bench.project, self._preset
