@@ -9,16 +9,16 @@ from ..core.i18n import _
 from .camera import Camera, Control, Value, parse_size, size_text
 from .opencv_camera import Pace
 
-FRAME_RATE = 30
 _SIZES = ("640x480", "1280x1024", "1920x1080")
 _LIMITS = {
     "exposure": (-3.0, 3.0),
     "white_balance": (3000.0, 8000.0),
     "focus": (-10.0, 10.0),
+    "frame_rate": (2.0, 30.0),
     "seconds_per_tray": (1.0, 600.0),
 }
 _DAYLIGHT = 5500.0
-_SWAP_FRAMES = 15
+_SWAP_SECONDS = 0.5
 _RENDERED_SIZE = (1280, 1024)
 _PIECES = 30
 
@@ -37,9 +37,10 @@ class SimulatedCamera(Camera):
             "exposure": 0.0,
             "white_balance": _DAYLIGHT,
             "focus": 0.0,
+            "frame_rate": 30.0,
             "seconds_per_tray": 8.0,
         }
-        self._pace = Pace(FRAME_RATE)
+        self._pace = Pace(self._values["frame_rate"])
         self._number = self._rested = self._slid = 0
         self._show(_render(0))
         self._renderer = ThreadPoolExecutor(1, "simulated camera")
@@ -48,13 +49,14 @@ class SimulatedCamera(Camera):
     def read(self) -> np.ndarray:
         self._pace.wait()
         self._rested += 1
-        if self._rested < self._values["seconds_per_tray"] * FRAME_RATE or not self._next.done():
+        rate = self._values["frame_rate"]
+        if self._rested < self._values["seconds_per_tray"] * rate or not self._next.done():
             return self._picture
         self._slid += 1
         if self._slid == 1:
             self._coming = self._photograph(self._next.result())
-        if self._slid < _SWAP_FRAMES:
-            edge = self._size[0] * self._slid // _SWAP_FRAMES
+        if self._slid < _SWAP_SECONDS * rate:
+            edge = int(self._size[0] * self._slid / (_SWAP_SECONDS * rate))
             return np.hstack([self._picture[:, edge:], self._coming[:, :edge]])
         self._show(self._next.result())
         self._number += 1
@@ -75,6 +77,7 @@ class SimulatedCamera(Camera):
             self._size = min(map(parse_size, _SIZES), key=lambda size: abs(size[0] - width))
         else:
             self._values[key] = float(np.clip(float(value), *_LIMITS[key]))
+        self._pace = Pace(self._values["frame_rate"])
         self._show(self._tray)
 
     def _show(self, tray: np.ndarray) -> None:

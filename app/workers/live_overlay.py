@@ -18,7 +18,8 @@ from ..imaging.enhance_preview import Preview
 from ..imaging.preset import PAPER, Preset
 from .jobs import Jobs
 from .pictures import Picture
-from .preview import LIVE_PIXELS, Pump
+from .preview import LIVE_PIXELS
+from .pump import Pump
 
 if TYPE_CHECKING:
     from ..inference.model import Model
@@ -82,13 +83,15 @@ def _pieces(rgb: np.ndarray, model: Path | None) -> list[Piece] | Exception:
     from ..inference.finder import find
 
     try:
-        return _model(model).predict(rgb) if model else find(rgb, outlines=False)
+        if model is None:
+            return find(rgb, outlines=False)
+        return _model(model, model.stat().st_mtime_ns).predict(rgb)
     except (TrayLabError, OSError) as error:
         return error
 
 
 @lru_cache(maxsize=1)
-def _model(path: Path) -> "Model":
+def _model(path: Path, _written_at: int) -> "Model":
     from ..inference.model import load_model
 
     return load_model(path)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -16,43 +15,10 @@ from ..imaging.photos import read_photo
 from ..imaging.preset import Preset
 from .jobs import Jobs
 from .pictures import Picture, as_qimage
-
-T = TypeVar("T")
+from .pump import Pump
 
 LIVE_PIXELS = 500_000
 """As many as two cores enhance at a camera's pace, and about what a laptop's screen shows."""
-
-
-class Pump:
-    """Finishes and shows the work in hand, then turns to the newest request and drops the rest.
-
-    `Latest` would show nothing for as long as requests outran it, as sliders and cameras do.
-    """
-
-    def __init__(self, jobs: Jobs) -> None:
-        self._worker = jobs.latest()
-        self._failed = jobs.failed.emit
-        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
-
-    def submit(self, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
-        self._next = work, on_done
-        if not self._worker.busy:
-            self._advance()
-
-    def discard(self) -> None:
-        self._next = None
-        self._worker.discard()
-
-    def _advance(self) -> None:
-        if self._next:
-            (work, on_done), self._next = self._next, None
-            self._worker.submit(
-                work, partial(self._done, on_done), partial(self._done, self._failed)
-            )
-
-    def _done(self, deliver: Callable[[Any], object], outcome: object) -> None:
-        self._advance()
-        deliver(outcome)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from traylab.sources.simulated_camera import SimulatedCamera
 from traylab.views.enhance.folder_dialog import FolderDialog
 from traylab.views.enhance.noise_dialog import NoiseDialog
 from traylab.views.enhance.preset_bar import NameDialog
-from traylab.workers.preview import Pump
+from traylab.workers.pump import Pump
 
 
 @pytest.fixture
@@ -144,8 +144,8 @@ def test_the_noise_comparison_names_its_scores_and_hands_over_a_filter(bench, pe
 
 
 def test_does_it_help_says_what_is_missing(bench, person):
-    person.click_on(bench.verdict.check_button)
-    assert "Label more trays" in bench.verdict.details.text() and bench.verdict.idle
+    person.click_on(bench.trial.check_button)
+    assert "Label more trays" in bench.trial.details.text() and bench.trial.idle
 
 
 def test_slow_work_drops_requests_and_never_queues_them(window, until):
