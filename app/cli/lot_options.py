@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.errors import TrayLabError
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from .common import PATH, table
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def result_text(result: "Result") -> str:
         (c.title, c.count, f"{c.raw_share:.1%}", share_text(c.share)) for c in result.classes
     ] + [(_("All"), result.total, "", result.pieces_per_mass)]
     limits = [
-        (grade, f.subject, f.limit.requirement(), f.measured_text, f.state_text)
+        (title_of(grade), f.subject, f.limit.requirement(), f.measured_text, f.state_text)
         for grade, findings in result.verdict.findings.items()
         for f in findings
     ]

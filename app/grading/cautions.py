@@ -35,7 +35,8 @@ def obstacles(sample: Sample) -> list[str]:
 def photo_fault(tray: Tray) -> str:
     """Why a photo stands in the way of a grade; nothing if it does not."""
     if not tray.pieces:
-        return _("No piece was found on {photo}. Retake or remove it.").format(photo=tray.path.name)
+        text = _("No piece was found on {photo}. Retake or remove it, or try another model.")
+        return text.format(photo=tray.path.name)
     if tray.flaws and not tray.accepted:
         text = _("{photo} is {flaws}. Retake or remove it, or choose to use it anyway.")
         return text.format(photo=tray.path.name, flaws=_flaws_text(tray))

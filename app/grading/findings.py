@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..core.i18n import _
+from ..core.i18n import _, spellings, title_of
 from .rules import Kind, Limit
 from .sample import Sample
 from .shares import Estimate, Tally, counted_share
@@ -95,7 +95,8 @@ def declared_type(limit: Limit, sample: Sample) -> str | None:
     named = [
         name
         for name in limit.classes
-        if re.search(rf"(?<![a-z0-9]){re.escape(name.casefold())}(?![a-z0-9])", product.casefold())
+        for word in spellings(name)
+        if re.search(rf"(?<![a-z0-9]){re.escape(word.casefold())}(?![a-z0-9])", product.casefold())
     ]
     return max(named, key=len, default=None)
 
@@ -112,7 +113,7 @@ def _missing(limit: Limit, sample: Sample) -> str:
         return _("Set the scale of every tray, by the marker sheet, a line or a coin.")
     if limit.kind is Kind.DECLARED and declared_type(limit, sample) is None:
         return _("Enter one of these as the product type: {names}.").format(
-            names=", ".join(limit.classes)
+            names=", ".join(map(title_of, limit.classes))
         )
     return ""
 

@@ -14,7 +14,7 @@ from ..core.user import user_name
 from ..imaging.photos import digest
 from ..inference.model import Model, load_model
 from ..inference.model_file import TRAYS
-from ..project.lots import lot_holding, lot_named, reports_of, waiting_lots
+from ..project.lots import last_lot_serial, lot_holding, lot_named, next_waiting_lot, reports_of
 from ..project.project import Project
 from . import edits, store, twins
 from .lot import Details, Lot, LotModel, Scale, Tray
@@ -44,9 +44,8 @@ class Grader:
 
     def next_lot(self, after: int = 0) -> Lot:
         """The first lot in the queue, other than the one with the id `after`; or else a new one."""
-        waiting = [entry.id for entry in waiting_lots(self.project) if entry.id != after]
-        later = [lot_id for lot_id in waiting if lot_id > after] if after else waiting
-        return store.load(self.project, (later or waiting)[0]) if waiting else Lot()
+        waiting = next_waiting_lot(self.project, after)
+        return store.load(self.project, waiting) if waiting else Lot()
 
     def prepare(self) -> None:
         """Load the model now, so that a missing or wrong one is found before any photo is read."""
@@ -151,10 +150,8 @@ class Grader:
         return self._loaded[1:]
 
     def _free_name(self) -> str:
-        number = 1
-        while lot_named(self.project, name := f"{date.today():%Y%m%d}-{number}"):
-            number += 1
-        return name
+        prefix = f"{date.today():%Y%m%d}-"
+        return f"{prefix}{last_lot_serial(self.project, prefix) + 1}"
 
 
 def grading_model(project: Project) -> Path | None:
@@ -171,8 +168,10 @@ def choose_model(project: Project, path: Path) -> None:
     """Make a model file the project's. It is copied in, since it may come on a memory stick."""
     load_model(path)
     if not path.is_relative_to(project.folder):
-        data, path = read_bytes(path), unused_path(project.folder / "models" / path.name)
-        write_bytes(path, data)
+        data, folder = read_bytes(path), project.folder / "models"
+        copies = (copy for copy in sorted(folder.glob("*.onnx")) if copy.stem.startswith(path.stem))
+        same = next((copy for copy in copies if read_bytes(copy) == data), None)
+        write_bytes(path := same or unused_path(folder / path.name), data)
     project.set_setting(MODEL_SETTING, project.stored_path(path))
 
 

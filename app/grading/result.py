@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from . import cautions
 from .advice import Advice, advise
 from .findings import State
@@ -99,14 +99,14 @@ class Result:
         """The sentences that go under the verdict."""
         verdict, lines = self.verdict, [*self.verdict.reasons, self._shortfall()]
         if verdict.borderline and verdict.others:
-            others = [name or _("below every grade") for name in verdict.others]
+            others = [title_of(name) if name else _("below every grade") for name in verdict.others]
             lines.append(_("It could also be {others}.").format(others=_(" or ").join(others)))
         lines.append(self.advice.text)
         found = [finding for findings in verdict.findings.values() for finding in findings]
         declared = [f.declared for f in found if f.limit.kind is Kind.DECLARED and f.declared]
         if declared and not self.lot.details.product.strip():
             text = _("No type was declared, so it is judged as its commonest, {name}.")
-            lines.append(text.format(name=declared[0]))
+            lines.append(text.format(name=class_title(declared[0])))
         return [line for line in lines if line]
 
     def summary(self) -> dict[str, Any]:
@@ -132,8 +132,8 @@ class Result:
             return ""
         failing = [f for f in self.verdict.findings[missed[-1]] if f.state is State.FAILS]
         worst = min(failing, key=lambda finding: finding.borderline)
-        return _("{grade} is missed on {subject}: {measured}, against {required}.").format(
-            grade=missed[-1],
+        return _("Short of {grade}. {subject}: {measured}; required: {required}.").format(
+            grade=title_of(missed[-1]),
             subject=worst.subject,
             measured=worst.measured_text,
             required=worst.limit.requirement(),

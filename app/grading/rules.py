@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 
 UNKNOWN = "unknown"
 """The name under which rules and counts hold unknown pieces and foreign matter."""
@@ -42,7 +42,8 @@ class Limit:
             return f"{dimension} {_range(self.min_mm, self.max_mm, ' mm')}"
         subject = " + ".join(map(class_title, self.classes))
         if self.kind is Kind.DECLARED:
-            subject = _("Type {name}").format(name=declared) if declared else _("Declared type")
+            text = _("Type {name}") if declared else _("Declared type")
+            subject = text.format(name=class_title(declared or ""))
         if self.by == "mass":
             return _("{subject}, by estimated mass").format(subject=subject)
         return subject
@@ -89,7 +90,7 @@ class Rules:
 
 
 def class_title(name: str) -> str:
-    return _("Unknown or foreign") if name == UNKNOWN else name
+    return _("Unknown or foreign") if name == UNKNOWN else title_of(name)
 
 
 def _range(low: float | None, high: float | None, unit: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.classes import PALETTE
 from ..core.errors import TrayLabError
 from ..core.files import replacing
+from ..core.fonts import figure_fonts
 from ..core.i18n import _
 from ..project.lots import LotEntry
 from .reports.tables import MAKER
@@ -40,19 +41,11 @@ def trend(entries: Sequence[LotEntry], class_name: str | None = None) -> Lines:
 def plot_trend(entries: Sequence[LotEntry], target: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.font_manager import get_font_names
 
     if not (lines := trend(entries)):
         raise TrayLabError(_("None of these lots has rules that name a defect."))
-    chinese = (
-        "Microsoft YaHei",
-        "PingFang SC",
-        "Heiti TC",
-        "WenQuanYi Micro Hei",
-        "Noto Sans CJK JP",
-    )
-    fonts = ["DejaVu Sans", *(name for name in chinese if name in get_font_names())]
-    with rc_context({"text.parse_math": False, "font.family": fonts}), replacing(target) as draft:
+    style = {"text.parse_math": False, "font.family": figure_fonts()}
+    with rc_context(style), replacing(target) as draft:
         figure = Figure((8, 4), dpi=150, layout="constrained")
         axes, drawn = figure.subplots(), []
         for colour, (moments, share, low, high) in zip(

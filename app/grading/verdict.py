@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from .findings import Finding, State, examine
 from .rules import Rules
 from .sample import Sample
@@ -46,7 +46,7 @@ def verdict_title(status: str, grade: str | None, borderline: bool) -> str:
         Status.WITHHELD: _("No grade given"),
         Status.NO_RULES: _("Counted, no rules"),
     }
-    title = grade or titles[status]
+    title = title_of(grade) if grade else titles[status]
     return _("{verdict}, borderline").format(verdict=title) if borderline else title
 
 

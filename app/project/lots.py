@@ -48,6 +48,21 @@ def waiting_lots(project: Project) -> list[LotEntry]:
     return _entries(project, _ENTRIES.where(lots.c.graded_at.is_(None)).order_by(lots.c.id))
 
 
+def next_waiting_lot(project: Project, after: int) -> int | None:
+    """The id of the lot that follows `after` in the queue, which goes round."""
+    query = sa.select(lots.c.id).where(lots.c.graded_at.is_(None), lots.c.id != after)
+    with project.reading() as connection:
+        return connection.scalar(query.order_by(lots.c.id < after, lots.c.id).limit(1))
+
+
+def last_lot_serial(project: Project, prefix: str) -> int:
+    """The highest number that follows `prefix` in a lot's name."""
+    serial = sa.cast(sa.func.substr(lots.c.name, len(prefix) + 1), sa.Integer)
+    query = sa.select(sa.func.max(serial)).where(lots.c.name.startswith(prefix))
+    with project.reading() as connection:
+        return connection.scalar(query) or 0
+
+
 def search_lots(
     project: Project, text: str = "", since: date | None = None, until: date | None = None
 ) -> list[LotEntry]:

@@ -156,6 +156,50 @@ def test_a_drawn_line_sets_the_scale_and_a_stand_keeps_it(inspector, write_tray)
     assert inspector.stored.has_scale and len(inspector.stored.trays) == 1
 
 
+def test_a_lot_is_named_scaled_and_printed_by_keys_alone(
+    inspector, write_tray, opened, monkeypatch
+):
+    photo = write_tray("a.jpg", count=12)[0]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(photo)], ""))
+    inspector.press("Ctrl+T", "Ctrl+L", "A", "Tab", "B", "Tab", "Tab", "9", "Return", "2")
+    inspector.choose("Set the scale by a line")
+    zoom = inspector.canvas.scale
+    inspector.press("Space", *["Right"] * 5, "Space")
+    inspector.accept_dialog()
+    lot = inspector.stored
+    assert (lot.details.name, lot.details.supplier, lot.mass_g) == ("a", "b", 9)
+    assert [piece.checked for piece in lot.pieces].count(1) == 1
+    assert lot.trays[0].scale.matrix[0] == pytest.approx(100 / 50 * zoom)
+    inspector.press("Ctrl+P", "Ctrl+Return")
+    assert len(opened) == 1 and not inspector.grade.session.lot.trays
+
+
+def test_a_verdict_that_arrives_never_takes_the_keys_from_a_field(inspector, window, write_tray):
+    inspector.press("Ctrl+L")
+    window.bench.photo_arrived.emit(write_tray("a.jpg", count=12)[0])
+    inspector.settle()
+    inspector.press("4", "Return")
+    assert (
+        inspector.stored.details.name == "4" and inspector.grade.session.state.result.checked == 0
+    )
+
+
+def test_a_report_that_would_give_no_grade_is_asked_about(inspector, write_tray, opened):
+    inspector.drop(write_tray("empty.jpg", count=0)[0])
+    inspector.press("Ctrl+P")
+    assert not opened
+    inspector.accept_dialog()
+    assert len(opened) == 1
+
+
+def test_a_capture_is_graded_even_from_behind_the_large_live_view(inspector, window, write_tray):
+    window.desk.source.setCurrentIndex(1)
+    window.desk.source.camera.monitor.show_large(True)
+    window.bench.photo_arrived.emit(write_tray("a.jpg", count=12)[0])
+    inspector.settle()
+    assert len(inspector.stored.pieces) == 12 and inspector.page.banner.isVisible()
+
+
 def test_what_is_still_being_typed_gets_into_the_report_and_a_change_is_an_amendment(
     inspector, project, write_tray, opened
 ):
@@ -184,7 +228,7 @@ def test_the_queue_is_typed_or_dropped_and_fed_by_the_camera(
     table.setFocus()
     inspector.press("B", "Tab", "W", "Return")
     assert [(e.name, e.supplier) for e in waiting_lots(project)] == [("A", "Li"), ("b", "w")]
-    inspector.press("Ctrl+Right")
+    inspector.press("Ctrl+Return")
     for seed in (10, 11):
         inspector.window.bench.photo_arrived.emit(write_tray(f"{seed}.jpg", seed, count=12)[0])
         inspector.settle()
@@ -237,6 +281,12 @@ def test_a_model_file_and_a_rule_file_are_all_an_inspector_needs(
     person = Inspector(qtbot, window)
     start_with_model(window.bench)
     person.settle()
+    window.bench.set_project(None)
+    start_with_model(window.bench, [tmp_path / "r.toml", model])  # the next morning
+    person.settle()
+    station = window.bench.project.folder
+    assert list(station.parent.iterdir()) == [station]
+    assert [path.name for path in station.glob("models/*.onnx")] == ["m.onnx"]
     model.unlink()
     person.drop(write_tray("a.jpg", count=20)[0])
     assert person.page.banner.title.text().startswith("Grade")

@@ -248,3 +248,20 @@ def test_a_watched_folder_feeds_the_queue(project, write_tray, tmp_path):
     result = next(filter(None, arrivals))
     assert (result.lot.details.name, result.total) == ("first", 12)
     assert Grader(project).next_lot().details.name == "second"
+
+
+def test_a_project_with_one_class_gives_a_plain_message(write_tray, tmp_path):
+    photo, tray = write_tray("a.jpg", count=12)
+    with Project.create(tmp_path / "thin", classes=["Dahong"]) as thin:
+        add_photo(thin, photo, tray.pieces, done=True)
+        with pytest.raises(TrayLabError, match="two classes"):
+            train_instant(thin)
+        with pytest.raises(TrayLabError, match="no grading model"):
+            Grader(thin).add_photos(Lot(), [photo], [])
+
+
+def test_unnamed_lots_are_numbered_through_the_day(cli, project, write_tray):
+    photo = write_tray("a.jpg", count=8)[0]
+    first = cli("grade", project.folder, photo)["lot"]
+    cli("lots", "edit", project.folder, first, "--rename", first[:-1] + "9")
+    assert cli("grade", project.folder, photo)["lot"] == first[:-1] + "10"

@@ -25,7 +25,7 @@ def test_the_pdf_says_all_it_must_and_its_chinese_can_be_searched_for(
 ):
     typesetting._chinese_font.cache_clear()
     if not installed:
-        monkeypatch.setattr(typesetting, "_FONT_FOLDERS", ())
+        monkeypatch.setattr(typesetting, "chinese_fonts", list)
     cli("lots", "setup", project.folder, "--laboratory", "南宁检测中心")
     cli("grade", project.folder, photo, "--lot", "八角一号", "--mass-g", 30)
     cli("lots", "edit", project.folder, "八角一号", "--check", "1:1", "Ganzhi")

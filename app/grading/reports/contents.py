@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...core.metrics import wilson
 from ...project.lots import Report
 from ..lot import Lot, LotModel
@@ -42,7 +42,7 @@ class Contents:
             (_("Lot"), details.name),
             (_("Supplier"), details.supplier),
             (_("Origin"), details.origin),
-            (_("Product type"), details.product),
+            (_("Product type"), title_of(details.product)),
             (_("Operator"), details.operator),
             (_("Notes"), details.notes),
         ]

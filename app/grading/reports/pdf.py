@@ -23,7 +23,7 @@ from reportlab.platypus import (
 )
 
 from ...core.files import replacing
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...imaging.photos import PhotoFile
 from ..distributions import distributions
 from ..findings import Finding, State
@@ -179,7 +179,7 @@ def _limits(result: Result) -> Iterator[Flowable]:
         lines.append(("LINEABOVE", (0, len(rows) + 1), (-1, len(rows) + 1), 0.4, RULE))
         unjudged = [Finding(limit, State.UNMEASURED) for limit in grade.limits]
         cells = [_finding(f) for f in result.verdict.findings.get(grade.name, unjudged)]
-        name = text(grade.name, bold=grade.name == result.verdict.grade)
+        name = text(title_of(grade.name), bold=grade.name == result.verdict.grade)
         rows += [[name if n == 0 else "", *row] for n, row in enumerate(cells or [[""] * 4])]
     header = [_("Grade"), _("Limit"), _("Required"), _("Measured (95%)"), _("Outcome")]
     yield heading(_("Rules: {rules}").format(rules=result.rules_title))

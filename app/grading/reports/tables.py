@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.files import replacing
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...project.lots import LotEntry
 from ..distributions import measure_titles
 from ..result import Result, share_text
@@ -44,7 +44,7 @@ def lots_table(entries: Sequence[LotEntry]) -> Table:
     ]  # fmt: skip
     rows = [
         [
-            entry.name, entry.supplier, entry.origin, entry.product, entry.operator,
+            entry.name, entry.supplier, entry.origin, title_of(entry.product), entry.operator,
             moment(entry.graded_at),
             verdict_title(summary["status"], summary["grade"], summary["borderline"]),
             _yes(summary["example_rules"]), summary["total"], summary["sample_mass_g"],
@@ -114,7 +114,7 @@ def _classes(result: Result) -> Table:
 def _limits(result: Result) -> Table:
     header = [_("Grade"), _("Limit"), _("Required"), *_with_interval(_("Measured")), _("Outcome")]
     rows = [
-        [grade, f.subject, f.limit.requirement(), *_rounded(f.measured, 1), f.state_text]
+        [title_of(grade), f.subject, f.limit.requirement(), *_rounded(f.measured, 1), f.state_text]
         for grade, findings in result.verdict.findings.items()
         for f in findings
     ]

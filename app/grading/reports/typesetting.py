@@ -1,7 +1,6 @@
 """Fonts, text styles and tables for ReportLab."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -15,20 +14,15 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
-from reportlab.platypus import Paragraph, Table
+from reportlab.platypus import Paragraph, Table, paragraph
+
+from ...core.fonts import chinese_fonts
 
 INK, QUIET, RULE = (colors.HexColor(code) for code in ("#1c2024", "#60666d", "#cfd3d8"))
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
-_FONT_FOLDERS = (
-    f"{os.environ.get('WINDIR', 'C:/Windows')}/Fonts", "/System/Library/Fonts", "/Library/Fonts",
-    "/usr/share/fonts",
-)  # fmt: skip
-# All have TrueType outlines, the only kind that ReportLab embeds.
-_CHINESE_FONTS = (
-    "msyh.ttc", "simhei.ttf", "simsun.ttc", "STHeiti Light.ttc", "Arial Unicode.ttf", "Songti.ttc",
-    "wqy-microhei.ttc", "wqy-zenhei.ttc", "DroidSansFallbackFull.ttf", "uming.ttc",
-)  # fmt: skip
 _READERS_OWN_FONT = "STSong-Light"
+
+paragraph.ALL_CANNOT_START += "，；：？！”%"  # its list of marks that begin no line is for Japanese
 
 
 def text(
@@ -44,6 +38,8 @@ def text(
         run if latin else f'<font name="{_chinese_font()}">{run}</font>' for latin, run in runs
     )
     look = {"fontSize": size, "leading": size * 1.35, "textColor": colour, **style}
+    if not all(latin for latin, _run in runs):
+        look["wordWrap"] = "CJK"  # Chinese has no spaces to break its lines at
     return Paragraph(markup, ParagraphStyle("text", fontName=BOLD if bold else REGULAR, **look))
 
 
@@ -89,18 +85,12 @@ def latin_fonts() -> dict[int, int]:
 def _chinese_font() -> str:
     """An installed font, embedded; failing that, the one that PDF readers supply. Either way the
     text is stored as Unicode, so it can be searched for."""
-    installed = {path.name.lower(): path for path in _font_files()}
-    for name in _CHINESE_FONTS:
-        with suppress(KeyError, TTFError, OSError):
-            pdfmetrics.registerFont(TTFont("Chinese", installed[name.lower()]))
+    for path in chinese_fonts():
+        with suppress(TTFError, OSError):  # it embeds only TrueType outlines
+            pdfmetrics.registerFont(TTFont("Chinese", path))
             return "Chinese"
     pdfmetrics.registerFont(UnicodeCIDFont(_READERS_OWN_FONT))
     return _READERS_OWN_FONT
-
-
-def _font_files() -> Iterator[Path]:
-    for folder in _FONT_FOLDERS:
-        yield from Path(folder).rglob("*.[tT][tT][fFcC]")
 
 
 def _printable(words: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QToolButton, QWidget
 
-from ...core.i18n import _, ngettext
+from ...core.i18n import _, ngettext, title_of
 from ...core.pieces import Piece
 from ...imaging.quality import BLURRED_BELOW, CLIPPED_ABOVE
 from ...project.journal import Change
@@ -127,7 +127,7 @@ class Monitor(QWidget):
             return
         total = ngettext("{count} piece", "{count} pieces", len(found)).format(count=len(found))
         self._draw(found, total)
-        counts = Counter(piece.class_name for piece in found if piece.class_name)
+        counts = Counter(title_of(piece.class_name) for piece in found if piece.class_name)
         self.large.tag += "".join(f"  ·  {name} {count}" for name, count in counts.most_common())
 
     def _draw(self, pieces: list[Piece], tag: str) -> None:

@@ -46,7 +46,7 @@ class CameraPanel(QScrollArea):
         self.choice = QComboBox(minimumContentsLength=6)
         self.choice.setAccessibleName(_("Camera"))
         self.start_button = button(_("Start"), self.toggle)
-        self._capture = CommandAction(Command(_("Capture"), self.intake.capture), bench, self)
+        self._capture = CommandAction(Command(_("Capture"), self._capture_or_start), bench, self)
         self.capture_button = button(_("Capture (F9)"), self._capture.trigger, primary=True)
         self.at_rest = QCheckBox(_("When a new tray is at rest"))
         self.on_timer = QCheckBox(_("Every"))
@@ -87,6 +87,15 @@ class CameraPanel(QScrollArea):
         self._offer(self._cameras if camera in self._cameras else [*others, camera])
         if self._bench.photo is None and self._desk.name != "enhance":
             self.monitor.show_large(True)
+            self._bench.notify(_("F9 captures. Esc leaves the large live view."))
+
+    def _capture_or_start(self) -> None:
+        if self.camera.running or not self._cameras:
+            self.intake.capture()
+            return
+        self._desk.source.setCurrentIndex(1)
+        self._bench.notify(_("The camera is starting. Capture again once the tray shows."))
+        self.toggle()
 
     def _lay_out(self) -> None:
         self.choice.setSizeAdjustPolicy(

@@ -56,7 +56,7 @@ class SharesChart(QWidget):
         metrics = self.fontMetrics()
         area = QRectF(_MARGIN, top, self.width() - 2 * _MARGIN, metrics.height())
         painter.drawText(area, _RIGHT, corrected)
-        area.setRight(area.right() - metrics.horizontalAdvance("100.0% (99.9–100.0)"))
+        area.setRight(area.right() - metrics.horizontalAdvance("100.0% (99.9–100.0)") - _MARGIN)
         room = area.width() - painter.drawText(area, _RIGHT, counted).width() - _MARGIN
         painter.drawText(area, metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room)))
 

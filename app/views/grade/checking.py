@@ -36,7 +36,7 @@ class CheckingPanel(QWidget):
         self.mass.setMaximumWidth(60)
         self.scale_button, self.tray_button = QPushButton(), QPushButton(_("This tray"))
         self.view = TrayView(session.bench.jobs)
-        self.confirm_button = button(_("Right (Enter)"), self.confirm)
+        self.confirm_button = button(_("Confirm (Enter)"), self.confirm)
         self.confirm_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.strip = PieceStrip(self.confirm_button)
         mass_title = text_label(_("Tray mass (g)"))
@@ -67,6 +67,7 @@ class CheckingPanel(QWidget):
             on_pieces(_("Remove the selected pieces"), self.remove, ["Delete", "Backspace"]),
             Command(_("Add missed pieces"), partial(self.use, "add"), ["W"], focus=self),
             Command(_("Put the tool away"), partial(self.use, "pick"), ["Esc"], None, focus=self),
+            on_pieces(_("Zoom to the selected piece"), self._zoom_to_selected, ["Z"], "view"),
             Command(_("Fit the photo"), self.view.fit, ["Ctrl+F"], "view"),
             *(
                 on_pieces(_("Give class {key}").format(key=key), partial(self.give, n), [key], None)
@@ -122,8 +123,10 @@ class CheckingPanel(QWidget):
     def _forget(self) -> None:
         self.selected, self._digests = [], []
         self._answered.clear()
+        self.strip.grid.loader.clear()
         self.strip.filter.setCurrentIndex(0)
         self.view.set_tool("pick")
+        self.view.fit()
 
     def _settle(self) -> None:
         """Pieces whose edit failed come back."""
@@ -172,8 +175,8 @@ class CheckingPanel(QWidget):
             classes = state.lot.classes
             colours = dict(zip(classes, state.colours, strict=True))
             self.view.set_pieces([piece.as_piece(classes) for piece in tray.pieces], colours)
-        chosen = set(self.selected)
-        marked = [piece for piece in tray.pieces if (tray.digest, piece.number) in chosen]
+        own = (key for key in self.selected if key[0] == tray.digest)
+        marked = [state.pieces[key] for key in own if key in state.pieces]
         note = _measures(tray, marked[0]) if len(marked) == 1 else ""
         self.view.mark([piece.box for piece in marked], note)
         self.mass.setText(detail_text(tray.mass_g))
@@ -188,10 +191,16 @@ class CheckingPanel(QWidget):
         self.selected = self.strip.selected
         if self.selected and self.view.tool == "pick":
             self.tabs.setCurrentIndex(self._digests.index(self.selected[0][0]))
+            if len(self.selected) == 1 and not self.view.fitted:  # or it would be out of sight
+                self._zoom_to_selected()
         self._show_tray()
 
     def _zoom_to_piece(self, row: int) -> None:
         self.view.reveal(self.strip.grid.tiles[row].piece.box)
+
+    def _zoom_to_selected(self) -> None:
+        if rows := self.strip.grid.selected_rows():
+            self._zoom_to_piece(rows[0])
 
     def _clicked(self, point: QPointF, adding: bool) -> None:
         tray, (x, y), grader = self.tray, (point.x(), point.y()), self._session.grader

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QToolButton, QWidget
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...grading import edits
 from ...grading.queue_file import parse_mass
 from ...grading.rule_files import project_rules
@@ -38,6 +39,9 @@ def detail_value(name: str, text: str) -> str | float | None:
 
 
 class DetailsBar(QWidget):
+    entered = Signal()
+    """Enter was pressed in a field, so the keys should go back to the lot."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -53,6 +57,9 @@ class DetailsBar(QWidget):
         for name, title in detail_titles().items():
             self.fields[name].textEdited.connect(lambda _text, name=name: self.typing.add(name))
             self.fields[name].editingFinished.connect(partial(self._commit, name))
+            self.fields[name].returnPressed.connect(
+                self.entered, Qt.ConnectionType.QueuedConnection
+            )
             parts += [text_label(title), self._types if name == "product" else self.fields[name]]
         rest = QWidget(visible=False)
         rest.setLayout(row(*parts[8:]))
@@ -66,6 +73,11 @@ class DetailsBar(QWidget):
         session.idle.connect(self._show)
         self.list_types()
 
+    @property
+    def has_focus(self) -> bool:
+        focused = self.window().focusWidget()
+        return focused is not None and self.isAncestorOf(focused)
+
     def commit_all(self) -> None:
         """Store what is still being typed, before it can be left behind."""
         for name in list(self.typing):
@@ -76,9 +88,8 @@ class DetailsBar(QWidget):
         limits = [limit for limit in (rules.limits if rules else ()) if limit.kind is Kind.DECLARED]
         typed = self._types.currentText()
         self._types.clear()
-        self._types.addItems(
-            list(dict.fromkeys(name for limit in limits for name in limit.classes))
-        )
+        names = dict.fromkeys(name for limit in limits for name in limit.classes)
+        self._types.addItems(list(map(title_of, names)))
         self._types.setCurrentIndex(-1)
         self._types.setEditText(typed)
 
@@ -94,5 +105,7 @@ class DetailsBar(QWidget):
             if name not in self.typing and field.text() != text:
                 field.setText(text)
                 field.setCursorPosition(0)
+                if field.hasFocus():  # so that typing replaces it
+                    field.selectAll()
         masses = self._session.lot.mass_g
         self.fields["mass_g"].setPlaceholderText(detail_text(masses))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from ...core.errors import TrayLabError
-from ...core.i18n import _
+from ...core.i18n import _, pgettext
 from ...core.user import preference, set_preference
 from ...grading import edits
 from ...grading.batch import Per
@@ -15,10 +15,13 @@ from ...grading.grader import FIXED_SCALE_SETTING, fix_scale
 from ...grading.lot import Lot, Tray
 from ...grading.measuring import line_scale
 from ...grading.reports.issuing import LABORATORY_SETTING
+from ...grading.verdict import Verdict
 from ...project.project import Project
 from ..widgets.basics import text_label
 from ..widgets.form_dialog import FormDialog
 from .session import Session
+
+_MOST_REASONS = 6
 
 
 class ScaleDialog(FormDialog):
@@ -75,12 +78,27 @@ class AmendmentDialog(FormDialog):
         self._issue(self.reason.text())
 
 
+class UngradedDialog(FormDialog):
+    """A report can't be taken back, so one that would give no grade is asked about first."""
+
+    def __init__(self, parent: QWidget, verdict: Verdict, issue: Callable[[], object]) -> None:
+        super().__init__(parent, _("This lot has no grade yet"), _("Issue the report anyway"))
+        self._issue = issue
+        self.form.addRow(text_label("\n".join(verdict.reasons[:_MOST_REASONS]), wrap=True))
+        text = _("A report gets a number, and can be amended but never withdrawn.")
+        self.form.addRow(text_label(text, wrap=True, muted=True))
+
+    def apply(self) -> None:
+        self._issue()
+
+
 class LaboratoryDialog(FormDialog):
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent, _("Laboratory"), _("Save"))
         self._project = project
         self.name = QLineEdit(project.setting(LABORATORY_SETTING, ""))
-        self.form.addRow(_("Name and address, as reports give them"), self.name)
+        self.form.addRow(text_label(_("Name and address, as reports give them")))
+        self.form.addRow(self.name)
         self.name.setFocus()
 
     def apply(self) -> None:
@@ -89,7 +107,7 @@ class LaboratoryDialog(FormDialog):
 
 class BatchDialog(FormDialog):
     def __init__(self, parent: QWidget, folder: Path, start: Callable[[Per], object]) -> None:
-        super().__init__(parent, _("Grade a folder"), _("Grade"))
+        super().__init__(parent, _("Grade a folder"), pgettext("action", "Grade"))
         self._start = start
         self.per = QComboBox()
         self.per.addItem(_("Each photo is a lot"), "photo")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...core.errors import Problem
 from ...core.i18n import _
@@ -20,24 +20,16 @@ from ...grading.rule_files import load_rules, project_rules, set_project_rules
 from ...grading.rules import UNKNOWN, Rules
 from ...grading.teaching import send_to_training
 from ...inference.model_file import read_info
-from ...sources.folder import PHOTO_SUFFIXES
-from .dialogs import AmendmentDialog, BatchDialog
+from .choosers import ask_model, ask_photo_folder, ask_target
+from .dialogs import AmendmentDialog, BatchDialog, LaboratoryDialog, UngradedDialog
 from .rules_dialog import RulesDialog
 from .session import Session
-from .starting import ask_model, ask_target
 
 
 class Flows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
         self._bench, self._project = session.bench, session.project
-
-    def ask_photos(self) -> list[Path]:
-        kinds = _("Photos ({patterns})").format(patterns=" ".join(f"*{s}" for s in PHOTO_SUFFIXES))
-        chosen, _kind = QFileDialog.getOpenFileNames(
-            self._parent, _("Choose photos of trays"), "", kinds
-        )
-        return [Path(path).resolve() for path in chosen]
 
     def choose_model(self, path: Path | None = None) -> None:
         def done(_nothing: None) -> None:
@@ -57,6 +49,9 @@ class Flows:
             RulesDialog(self._parent, project_rules(self._project), names, self.use_rules).open()
 
         self._session.run(_("Rules"), classes, show)
+
+    def name_laboratory(self) -> None:
+        LaboratoryDialog(self._parent, self._project).open()
 
     def use_rule_file(self, path: Path) -> None:
         self.use_rules(load_rules(path))
@@ -112,8 +107,7 @@ class Flows:
         session.run(title, lambda _progress: send_to_training(self._project, session.lot), done)
 
     def grade_folder(self, show: Callable[[list[int]], object]) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self._parent, _("Grade a folder")):
-            folder = Path(chosen).resolve()
+        if folder := ask_photo_folder(self._parent):
             BatchDialog(self._parent, folder, partial(self._batch, [folder], show)).open()
 
     def _batch(self, paths: Sequence[Path], show: Callable[[list[int]], object], per: Per) -> None:
@@ -133,12 +127,14 @@ class Flows:
         self._bench.jobs.start(_("Grading the folder"), work, on_end=ended)
 
     def _with_reason(self, go_on: Callable[[str], object]) -> None:
-        """Asks for a reason if, once pending edits are in, the lot differs from its report."""
+        """Asks first if, with pending edits in, the lot has no grade or differs from its report."""
 
         def ask() -> None:
             state = self._session.state
             if state.report and not state.as_reported:
                 AmendmentDialog(self._parent, state.report.number, go_on).open()
+            elif state.result.verdict.reasons and not state.report:
+                UngradedDialog(self._parent, state.result.verdict, partial(go_on, "")).open()
             else:
                 go_on("")
 

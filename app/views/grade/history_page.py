@@ -14,9 +14,9 @@ from ...grading.rules import class_title
 from ...grading.trend import Lines, trend
 from ...project.lots import LotEntry, lots_by_id, search_lots
 from ..widgets.basics import button, column, row, text_label
+from .choosers import ask_target
 from .lot_table import LotTable
 from .session import Session
-from .starting import ask_target
 
 if TYPE_CHECKING:
     from .trend_plot import TrendPlot
@@ -37,6 +37,7 @@ class HistoryPage(QWidget):
         self.all_button = button(_("Show all lots"), partial(self.show_batch, None))
         self.all_button.hide()
         self.table = LotTable(brief_header(), brief_row)
+        self.table.narrow({4: "0000000", 6: "0000-00000"})
         self.plotted = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.table)
@@ -53,6 +54,7 @@ class HistoryPage(QWidget):
         self.setLayout(layout)
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(lambda _text: self.show_batch(None))
+        self.search.returnPressed.connect(self.table.setFocus)
         self.plotted.activated.connect(self.refresh)
         self.table.activated.connect(self._open)
 

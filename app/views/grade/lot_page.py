@@ -9,9 +9,11 @@ from ...core.i18n import _, ngettext
 from ...core.user import preference
 from ...grading import edits
 from ...grading.grader import grading_model
+from ...grading.reports.issuing import LABORATORY_SETTING
 from ...grading.rule_files import project_rules, rules_title
 from ..widgets.basics import EmptyPanel, button, column, row, text_label
 from .checking import CheckingPanel
+from .choosers import ask_photos
 from .details_bar import DetailsBar
 from .flows import Flows
 from .result_panel import ResultPanel
@@ -45,6 +47,7 @@ class LotPage(QWidget):
         self.setLayout(column(self.details, self.stack, margin=6))
         session.changed.connect(self.refresh)
         session.opened.connect(self._forget_retake)
+        self.details.entered.connect(self.setFocus)
         self._bench.photos_selected.connect(self._show_selection)
         self._bench.photo_changed.connect(self._show_selection)
         self.refresh()
@@ -66,10 +69,12 @@ class LotPage(QWidget):
             text = text.format(rules=rules_title(rules))
             self.no_photo.advice.setText(f"{self._photo_advice}\n{text}")
             self._queued.setVisible(bool(state.lot.id))
+            self._unnamed.setVisible(not self._session.project.setting(LABORATORY_SETTING))
             page, focus = self._waiting_page()
         self.stack.setCurrentWidget(page)
         self.setFocusProxy(focus)
-        if page is not before and self.isVisible() and not self.details.typing:
+        # A digit that is meant for a field must never class a piece.
+        if page is not before and self.isVisible() and not self.details.has_focus:
             self.setFocus()
 
     def selected_photo_ids(self) -> list[int]:
@@ -78,10 +83,12 @@ class LotPage(QWidget):
 
     def add_selected(self) -> None:
         photos = self._session.project.photos(self.selected_photo_ids())
+        self.setFocus()
         self.add_photos([photo.path for photo in photos])
 
     def add_files(self) -> None:
-        self.add_photos(self._flows.ask_photos())
+        self.setFocus()
+        self.add_photos(ask_photos(self))
 
     def add_photos(self, paths: Sequence[Path], *, unasked: bool = False) -> None:
         """Photos that come `unasked`, by a drop or the camera, never reopen a finished lot."""
@@ -110,7 +117,7 @@ class LotPage(QWidget):
             self.add_photos([path], unasked=True)
 
     def retake_from_file(self) -> None:
-        if (tray := self.checking.tray) and (paths := self._flows.ask_photos()):
+        if (tray := self.checking.tray) and (paths := ask_photos(self)):
             self._retake(tray.digest, paths[0])
 
     def remove_tray(self) -> None:
@@ -119,6 +126,7 @@ class LotPage(QWidget):
 
     def next_lot(self) -> None:
         self.commit()
+        self.setFocus()
         self._session.next_lot()
 
     def new_lot(self) -> None:
@@ -153,15 +161,15 @@ class LotPage(QWidget):
             self.files_button,
             button(_("Capture"), self.capture),
         )
-        self._queued = QWidget()
-        skip, new = (
+        self._queued = self._footnote(
+            _("This lot is from the queue."),
             button(_("Skip to the next"), self.next_lot),
             button(_("Start another lot"), self.new_lot),
         )
-        self._queued.setLayout(
-            row(None, text_label(_("This lot is from the queue."), muted=True), skip, new, None)
+        self._unnamed = self._footnote(
+            _("Reports do not name your laboratory yet."),
+            button(_("Name the laboratory…"), self._flows.name_laboratory),
         )
-        self.no_photo.layout().addWidget(self._queued)  # type: ignore[union-attr]
         self.model_button = button(
             _("Choose a model file…"), self._flows.choose_model, primary=True
         )
@@ -172,6 +180,12 @@ class LotPage(QWidget):
             button(_("Train a model"), lambda: self._bench.go_to("train")),
         )
         return [self.no_model, self.no_photo]
+
+    def _footnote(self, text: str, *buttons: QPushButton) -> QWidget:
+        note = QWidget()
+        note.setLayout(row(None, text_label(text, muted=True), *buttons, None))
+        self.no_photo.layout().addWidget(note)  # type: ignore[union-attr]
+        return note
 
     def _waiting_page(self) -> tuple[QWidget, QWidget]:
         if grading_model(self._session.project) is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from ...project.lots import LotEntry
 
@@ -29,7 +29,8 @@ class LotTable(QTableView):
         self.setModel(self.lots)
         self.setAlternatingRowColors(True)
         self.setWordWrap(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        if store is None:  # otherwise the cell that takes the typing must show
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(store is not None)
         self.verticalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -38,8 +39,23 @@ class LotTable(QTableView):
 
     @property
     def selected(self) -> list[LotEntry]:
-        rows = sorted(index.row() for index in self.selectionModel().selectedRows())
+        spans = self.selectionModel().selection()
+        rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
         return [self.lots.entries[row] for row in rows if row < len(self.lots.entries)]
+
+    def narrow(self, widest_texts: dict[int, str]) -> None:
+        """Columns of short values leave their room to the others."""
+        for column, text in widest_texts.items():
+            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(text) + 12)
+
+    def focusNextPrevChild(self, onward: bool) -> bool:
+        """Tab goes from cell to cell, and out of the table after the last."""
+        index, lots = self.currentIndex(), self.lots
+        end = (lots.rowCount() - 1, lots.columnCount() - 1) if onward else (0, 0)
+        if (index.row(), index.column()) == end:
+            return QWidget.focusNextPrevChild(self, onward)
+        return super().focusNextPrevChild(onward)
 
     def show_entries(self, entries: Sequence[LotEntry]) -> None:
         """Rows that only change or grow leave an open cell editor alone."""

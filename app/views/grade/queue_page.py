@@ -13,10 +13,10 @@ from ...grading.lot import Lot
 from ...grading.queue_file import read_queue
 from ...project.lots import LotEntry, waiting_lots
 from ..widgets.basics import button, column, row, text_label
+from .choosers import ask_queue
 from .details_bar import detail_text, detail_titles, detail_value
 from .lot_table import LotTable
 from .session import Session
-from .starting import ask_file
 
 
 class QueuePage(QWidget):
@@ -77,9 +77,7 @@ class QueuePage(QWidget):
             self._show(waiting_lots(self._project))
 
     def _choose_file(self) -> None:
-        if path := ask_file(
-            self, _("Add lots to the queue"), _("Tables (*.csv *.xlsx *.tsv *.txt)")
-        ):
+        if path := ask_queue(self):
             self.add_file(path)
 
     def _remove(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...grading.findings import Finding, State
 from ...grading.reports.contents import accuracy_text
 from ..widgets.basics import column, plain_tip, text_label
@@ -46,7 +46,7 @@ class ResultPanel(QTabWidget):
         self.addTab(_scrolling(page), _("Shares"))
         self.addTab(self.limits, _("Limits"))
         self.addTab(_scrolling(self.histograms), _("Size and colour"))
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 46))
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 48))
 
     def show_state(self, state: LotState) -> None:
         result = state.result
@@ -57,7 +57,7 @@ class ResultPanel(QTabWidget):
         )
         self.totals.setText("\n".join(filter(None, (totals, result.pieces_per_mass))))
         if model := state.lot.model:
-            text = _("Read by {file}. Right in its test: {accuracy}.")
+            text = _("Read by {file}. Test accuracy: {accuracy}.")
             self.model.setText(text.format(file=model.file_name, accuracy=accuracy_text(model)))
         self._show_limits(state)
 
@@ -65,7 +65,8 @@ class ResultPanel(QTabWidget):
         verdict, place = state.result.verdict, self.limits.verticalScrollBar().value()
         self.limits.clear()
         for name, findings in verdict.findings.items():
-            grade = QTreeWidgetItem(self.limits, [name, _("the verdict") * (name == verdict.grade)])
+            note = _("the verdict") if name == verdict.grade else ""
+            grade = QTreeWidgetItem(self.limits, [title_of(name), note])
             font = grade.font(0)
             font.setBold(True)
             for number in (0, 1):

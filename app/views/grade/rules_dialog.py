@@ -14,13 +14,13 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.errors import TrayLabError, as_error
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...grading.rule_files import FORMAT, example_rules, load_rules, rules_from, save_rules
 from ...grading.rules import Grade, Kind, Limit, Rules
 from ..widgets.basics import button, column, row, text_label
 from ..widgets.form_dialog import FormDialog
+from .choosers import ask_rules, ask_target
 from .limit_row import Bound, LimitRow, icon_button
-from .starting import ask_rules, ask_target
 
 
 class GradeBox(QFrame):
@@ -135,7 +135,7 @@ class RulesDialog(FormDialog):
         made = QPushButton(_("Examples"), autoDefault=False)
         made.setMenu(menu := QMenu(made))
         for rules in example_rules().values():
-            menu.addAction(rules.name, partial(self.show_rules, rules))
+            menu.addAction(title_of(rules.name), partial(self.show_rules, rules))
         return made
 
     def _open(self) -> None:

@@ -14,7 +14,7 @@ from ...core.progress import Progress
 from ...grading import store
 from ...grading.distributions import Distribution, class_colours, distributions
 from ...grading.grader import Grader, open_photo
-from ...grading.lot import Lot, Tray
+from ...grading.lot import Lot, PieceKey, Tray, TrayPiece
 from ...grading.reports.issuing import standing
 from ...grading.result import Result
 from ...project.lots import Report, delete_lots
@@ -34,6 +34,7 @@ class LotState:
     distributions: list[Distribution] = field(default_factory=list)
     photos: dict[str, Path] = field(default_factory=dict)
     """Where each tray's photo is to be seen, by digest."""
+    pieces: dict[PieceKey, TrayPiece] = field(default_factory=dict)
     report: Report | None = None
     as_reported: bool = False
 
@@ -165,6 +166,7 @@ class Session(QObject):
             result.explanation,
             distributions(result.sample),
             {tray.digest: self._photo(result.lot, tray) for tray in result.lot.trays},
+            dict(zip(result.sample.keys, result.lot.pieces, strict=True)),
             *standing(self.project, result.lot),
         )
 

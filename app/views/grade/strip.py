@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QToolBar, QWidget
 
 from ...core.classes import CLASS_KEYS
-from ...core.i18n import _
+from ...core.i18n import _, title_of
 from ...grading.lot import PieceKey
 from ...grading.rules import UNKNOWN
 from ..widgets.basics import column, plain_tip, row, swatch, text_label
@@ -138,16 +138,16 @@ class _Tiles(Sequence[Tile]):
 
     def __init__(self, state: LotState, keys: list[PieceKey]) -> None:
         self._state, self._keys = state, keys
-        self._pieces = {(t.digest, p.number): (t, p) for t in state.lot.trays for p in t.pieces}
 
     def __len__(self) -> int:
         return len(self._keys)
 
     def __getitem__(self, row: Any) -> Any:
-        tray, piece = self._pieces[self._keys[row]]
+        digest, _number = key = self._keys[row]
+        piece = self._state.pieces[key]
         foreign = _("Unknown") if piece.checked is None else _("Foreign")
         return Tile(
-            self._state.photos[tray.digest],
+            self._state.photos[digest],
             piece.as_piece(self._state.lot.classes),
             _name(self._state, piece.current, foreign),
             self._state.colours[piece.current],
@@ -156,4 +156,4 @@ class _Tiles(Sequence[Tile]):
 
 def _name(state: LotState, position: int, foreign: str) -> str:
     name = state.lot.classes[position]
-    return foreign if name == UNKNOWN else name
+    return foreign if name == UNKNOWN else title_of(name)

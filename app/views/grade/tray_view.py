@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from PySide6.QtCore import QLineF, QMargins, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from ...core.boxes import Box
 from ...core.i18n import _
@@ -14,6 +14,13 @@ from ..widgets.photo_view import PhotoView
 
 Tool = Literal["pick", "add", "line", "coin"]
 _DRAG_FROM = 8
+_AIM_REACH = 10
+_ARROWS: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
 
 
 class TrayView(PhotoView):
@@ -27,10 +34,12 @@ class TrayView(PhotoView):
         self.note = ""
         self._marked: Sequence[Box] = ()
         self._line: QLineF | None = None
+        self._aim: QPointF | None = None
+        """The cross that the arrow keys move in place of the pointer."""
         self.setMouseTracking(True)
 
     def set_tool(self, tool: Tool) -> None:
-        self.tool, self._line = tool, None
+        self.tool, self._line, self._aim = tool, None, None
         self.setCursor(Qt.CursorShape.ArrowCursor if tool == "pick" else Qt.CursorShape.CrossCursor)
         self.update()
 
@@ -48,6 +57,9 @@ class TrayView(PhotoView):
             painter.drawRects(rects)
             if self._line:
                 painter.drawLine(self._line)
+            if (aim := self._aim) is not None:
+                arms = QPointF(_AIM_REACH / self.scale, 0), QPointF(0, _AIM_REACH / self.scale)
+                painter.drawLines([QLineF(aim - arm, aim + arm) for arm in arms])
         painter.resetTransform()
         if self.tool != "pick":
             self._paint_hint(painter)
@@ -60,27 +72,50 @@ class TrayView(PhotoView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
-        if event.button() != Qt.MouseButton.LeftButton or self.picture is None:
-            return
-        point = self.to_photo(event.position())
-        if self.tool == "line":
-            self._line = QLineF(self._line.p1() if self._line else point, point)
-        elif QRectF(0, 0, self.picture.width, self.picture.height).contains(point):
-            self.clicked.emit(point, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+        if event.button() == Qt.MouseButton.LeftButton:
+            adding = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self._press(self.to_photo(event.position()), adding)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if self._line is not None:
-            self._line.setP2(self.to_photo(event.position()))
-            self.update()
+        self._move(self.to_photo(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """A drag ends the line; after a mere click it waits for a second one."""
         super().mouseReleaseEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and self._line is not None:
-            self._line.setP2(self.to_photo(event.position()))
-            if self._line.length() * self.scale > _DRAG_FROM:
-                self.line_drawn.emit(QLineF(self._line))
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._release(self.to_photo(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        aim = self.to_photo(QRectF(self.rect()).center()) if self._aim is None else self._aim
+        if event.key() in _ARROWS:
+            fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._aim = aim + _ARROWS[event.key()] * (1 if fine else _AIM_REACH) / self.scale
+            self._move(self._aim)
+            self.update()
+        elif event.key() == Qt.Key.Key_Space:
+            self._press(aim, adding=False)
+            self._release(aim)
+        else:
+            super().keyPressEvent(event)
+
+    def _press(self, point: QPointF, adding: bool) -> None:
+        if self.picture is None:
+            return
+        if self.tool == "line":
+            self._line = QLineF(point if self._line is None else self._line.p1(), point)
+        elif QRectF(0, 0, self.picture.width, self.picture.height).contains(point):
+            self.clicked.emit(point, adding)
+
+    def _move(self, point: QPointF) -> None:
+        if self._line is not None:
+            self._line.setP2(point)
+            self.update()
+
+    def _release(self, point: QPointF) -> None:
+        """A drag ends the line; after a mere click it waits for a second one."""
+        self._move(point)
+        if self._line is not None and self._line.length() * self.scale > _DRAG_FROM:
+            self.line_drawn.emit(QLineF(self._line))
 
     def _paint_hint(self, painter: QPainter) -> None:
         hints = {
@@ -88,7 +123,8 @@ class TrayView(PhotoView):
             "line": _("Drag along something of known length, such as a ruler. Esc cancels."),
             "coin": _("Click the coin. Esc cancels."),
         }
-        band = QRectF(0, 0, self.width(), self.fontMetrics().height() + 10)
+        hint = "\n".join([hints[self.tool], _("Or aim with the arrow keys and press Space.")])
+        band = QRectF(0, 0, self.width(), self.fontMetrics().size(0, hint).height() + 6)
         painter.fillRect(band, self.palette().highlight())
         painter.setPen(self.palette().highlightedText().color())
-        painter.drawText(band, Qt.AlignmentFlag.AlignCenter, hints[self.tool])
+        painter.drawText(band, Qt.AlignmentFlag.AlignCenter, hint)

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
 from ...core.i18n import _
@@ -13,7 +14,6 @@ from ..commands import Command, CommandAction
 from ..widgets.basics import button, column, row
 from ..workbench import Workbench
 from ..workspace import Workspace
-from .dialogs import LaboratoryDialog
 from .flows import Flows
 from .history_page import HistoryPage
 from .lot_page import ONE_PHOTO_A_LOT, LotPage
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 class GradeWorkspace(Workspace):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
+        self._active = False
         self.session = Session(bench, self)
         self.flows = Flows(self, self.session)
         self.page = LotPage(self.session, self.flows)
@@ -38,6 +39,7 @@ class GradeWorkspace(Workspace):
         self.tabs.addTab(self.history, _("Past lots"))
         self.more_button, corner = QPushButton(_("More")), QWidget()
         corner.setLayout(row(button(_("Rules…"), self.flows.edit_rules), self.more_button))
+        corner.setContentsMargins(0, 0, 6, 0)
         self.tabs.setCornerWidget(corner)
         self.setLayout(column(self.tabs))
         self.setFocusProxy(self.page)
@@ -62,16 +64,20 @@ class GradeWorkspace(Workspace):
             Command(
                 _("Print the report"), self.page.print_report, ["Ctrl+P"], enabled=self._has_trays
             ),
-            Command(_("Next lot"), self.next_lot, ["Ctrl+Right"]),
+            Command(_("Next lot"), self.next_lot, ["Ctrl+Return", "Ctrl+Enter"]),
+            Command(_("Type the lot's details"), self._type_details, ["Ctrl+L"]),
             Command(_("New lot, outside the queue"), self.page.new_lot),
+            Command(_("Next tab"), self._next_tab, ["Ctrl+Tab"], "view"),
             Command(_("Rules…"), self.flows.edit_rules),
             *(command for commands in self._menus.values() for command in commands),
         ]
 
     def activate(self) -> None:
+        self._active = True
         self._tab_shown()
 
     def deactivate(self) -> None:
+        self._active = False
         self.page.commit()
 
     def shutdown(self) -> None:
@@ -98,6 +104,7 @@ class GradeWorkspace(Workspace):
                     taker(path)
         if photos:
             self.tabs.setCurrentWidget(self.page)
+            self.page.setFocus()
             self.page.add_photos(photos, unasked=True)
         return True
 
@@ -109,6 +116,14 @@ class GradeWorkspace(Workspace):
         self.tabs.setCurrentWidget(self.page)
         self.page.next_lot()
 
+    def _next_tab(self) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
+        self.setFocus()
+
+    def _type_details(self) -> None:
+        self.tabs.setCurrentWidget(self.page)
+        self.page.details.fields["name"].setFocus(Qt.FocusReason.TabFocusReason)
+
     def _photo_commands(self) -> list[Command]:
         page = self.page
         return [
@@ -116,7 +131,7 @@ class GradeWorkspace(Workspace):
                 _("Add the selected photos"), page.add_selected, ["Ctrl+G"],
                 enabled=lambda: bool(page.selected_photo_ids()), separated=True,
             ),
-            Command(_("Add photos from files…"), page.add_files),
+            Command(_("Add photos from files…"), page.add_files, ["Ctrl+T"]),
             Command(_("Capture"), page.capture),
             Command(
                 _("Start a new lot for each capture or dropped photo"),
@@ -168,13 +183,13 @@ class GradeWorkspace(Workspace):
         ]  # fmt: skip
 
     def _setup_commands(self) -> list[Command]:
-        flows, project = self.flows, self.session.project
+        flows = self.flows
         return [
             Command(
                 _("Grade a folder…"), partial(flows.grade_folder, self._show_batch), separated=True
             ),
             Command(_("Choose a model file…"), flows.choose_model),
-            Command(_("Laboratory…"), lambda: LaboratoryDialog(self, project).open()),
+            Command(_("Laboratory…"), flows.name_laboratory),
         ]
 
     def _fill_menu(self, owner: QPushButton, commands: list[Command]) -> None:
@@ -213,8 +228,10 @@ class GradeWorkspace(Workspace):
             self.session.reload()
 
     def _photo_arrived(self, path: Path) -> None:
-        if self.isVisible():
+        if self._active:
             self.page.photo_arrived(path)
+            if not self.isVisible():  # the large live view hides it
+                self.bench.go_to("grade")
 
 
 def _grey_out(menu: QMenu, showing: bool) -> None:
