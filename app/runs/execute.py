@@ -32,7 +32,6 @@ _READING_SHARE, _TRAINING_SHARE = 0.03, 0.94
 class Status:
     run: Run
     stage: str
-    seconds_left: float | None
 
 
 @dataclass
@@ -140,9 +139,9 @@ class _Execution:
                 self.problems.append(Problem(Path(file), reason))
             case {"kind": "started", "facts": facts, "curve": curve}:
                 self._record(facts=self.run.facts | facts, curve=curve)
-            case {"kind": "progress", "share": share, "seconds": seconds}:
+            case {"kind": "progress", "share": share}:
                 self._done = _READING_SHARE + _TRAINING_SHARE * share
-                self._tell(_("Training"), seconds * (1 - share) / share if share > 0 else None)
+                self._tell(_("Training"))
             case {"kind": "point", "point": point}:
                 self._record(curve=[*self.run.curve, point])
             case {"kind": "notice", "text": text}:
@@ -178,5 +177,5 @@ class _Execution:
         records.update_run(self._project, self.run.id, **values)
         self.run = replace(self.run, **values)
 
-    def _tell(self, stage: str, seconds_left: float | None = None) -> None:
-        self._controls.on_status(Status(self.run, stage, seconds_left))
+    def _tell(self, stage: str) -> None:
+        self._controls.on_status(Status(self.run, stage))

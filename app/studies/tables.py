@@ -145,6 +145,11 @@ def remarks(study: Study) -> list[str]:
     """How the rows were made, and what a reader must know to judge them."""
     request, rows = study.request, rows_of(study)
     lines = [_("Each run as it was trained.") if request.runs else _method(study)]
+    if request.runs and any(a.settings.blends and a.settings.model != INSTANT for a in study.arms):
+        lines.append(_("Quick runs are scored with their blend with Instant."))
+    if tests := mcnemar_tests(study):
+        text = _("Pairs that differ by more than chance: {differing} of {pairs}.")
+        lines.append(text.format(differing=sum(t["differ"] for t in tests), pairs=len(tests)))
     if best := chosen(study):
         lines.append(_("Best on the validation photos: {label}.").format(label=best))
     if good := next((row["good_class"] for row in rows if "good_class" in row), None):

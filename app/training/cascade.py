@@ -36,9 +36,7 @@ class _Stage:
 
     def send(self, kind: str, **values: Any) -> None:
         if kind == "progress":
-            share = self._start + self._length * values["share"]
-            whole = values["seconds"] / max(self._length * values["share"], 1e-6)
-            self._channel.send(kind, share=share, seconds=whole * share)
+            self._channel.send(kind, share=self._start + self._length * values["share"])
         elif kind == "notice" or not (self._start or kind == "exporting"):
             self._channel.send(kind, **values)
 

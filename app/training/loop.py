@@ -167,7 +167,7 @@ class Loop:
             self._add_point(validating)
         if place.seconds >= self._report_at:
             self._report_at = place.seconds + 0.2
-            self._supervisor.send("progress", share=place.share, seconds=place.seconds)
+            self._supervisor.send("progress", share=place.share)
         if place.share < 1 and place.seconds >= self._save_at:
             began = time.monotonic()
             self._save()

@@ -57,9 +57,6 @@ class RunDetails(QWidget):
 
     def show_status(self, run: Run, status: Status | None) -> None:
         text = status.stage if status and run.active else wording.headline(run)
-        if status and run.active and status.seconds_left is not None:
-            left = wording.clock(status.seconds_left)
-            text = _("{stage}, {time} left").format(stage=text, time=left)
         self.headline.setText(_("Run {run} · {text}").format(run=run.id, text=text))
 
     def _show_tabs(self, run: Run | None) -> None:
