@@ -71,3 +71,12 @@ class SqueezeExcitation(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x * self.gate(self.pool(x))
+
+
+def with_quiet_linears(network: nn.Module) -> nn.Module:
+    """Start every linear layer small, as transformers do."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear):
+            nn.init.normal_(layer.weight, std=0.02)
+            nn.init.zeros_(layer.bias)
+    return network

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .detector import cell_centres
 from .yolo_blocks import conv, full_conv
 
 BINS = 16
@@ -28,16 +29,14 @@ class Cells(NamedTuple):
     def boxes(self) -> Tensor:
         return boxes_from(self.sides, self.centres, self.strides)
 
+    def scores(self) -> Tensor:
+        return self.logits.sigmoid()
+
 
 def boxes_from(sides: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
     bins = torch.arange(BINS, device=sides.device, dtype=torch.float32)
     reach = (sides.float().softmax(dim=-1) * bins).sum(dim=-1) * strides
     return torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1)
-
-
-def cell_centres(level: Tensor, stride: int) -> Tensor:
-    rows, columns = (torch.arange(n, device=level.device) + 0.5 for n in level.shape[2:])
-    return torch.stack(torch.meshgrid(columns, rows, indexing="xy"), dim=-1).flatten(0, 1) * stride
 
 
 class DistributionHead(nn.Module):

@@ -13,6 +13,7 @@ from .blocks import (
     global_average,
     mlp,
     split_heads,
+    with_quiet_linears,
 )
 
 # Width and depth of each stage.
@@ -194,9 +195,4 @@ def build(
         layers += [TransformerBlock(width, heads, window, side, "c" in ca) for _ in range(depth)]
         width_in = width
     head = nn.LayerNorm(width_in), nn.Linear(width_in, classes)
-    network = nn.Sequential(*layers, global_average(), *head)
-    for layer in network.modules():
-        if isinstance(layer, nn.Linear):
-            nn.init.normal_(layer.weight, std=0.02)
-            nn.init.zeros_(layer.bias)
-    return network
+    return with_quiet_linears(nn.Sequential(*layers, global_average(), *head))

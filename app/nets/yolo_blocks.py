@@ -1,33 +1,55 @@
 """Layers that the YOLO family shares."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
-from .blocks import Residual
+from .blocks import Activation, Residual
 
 Conv3 = Callable[[int, int, int], nn.Module]
 """Makes a 3×3 layer from its input width, output width and stride."""
 
+SILU = partial(nn.SiLU, inplace=True)
+
 
 def conv(
-    width_in: int, width_out: int, kernel: int = 1, stride: int = 1, groups: int = 1
+    width_in: int,
+    width_out: int,
+    kernel: int = 1,
+    stride: int = 1,
+    groups: int = 1,
+    activation: Activation = SILU,
 ) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(width_in, width_out, kernel, stride, kernel // 2, groups=groups, bias=False),
         nn.BatchNorm2d(width_out, eps=0.001, momentum=0.03),
-        nn.SiLU(inplace=True),
+        activation(),
     )
 
 
-def full_conv(width_in: int, width_out: int, stride: int = 1) -> nn.Module:
-    return conv(width_in, width_out, 3, stride)
+def full_conv(
+    width_in: int, width_out: int, stride: int = 1, activation: Activation = SILU
+) -> nn.Module:
+    return conv(width_in, width_out, 3, stride, activation=activation)
 
 
-def separable_conv(width_in: int, width_out: int, stride: int = 1) -> nn.Module:
+def separable_conv(
+    width_in: int, width_out: int, stride: int = 1, activation: Activation = SILU
+) -> nn.Module:
     """DSConv: a depthwise 3×3 that carries the stride, then a 1×1."""
-    return nn.Sequential(conv(width_in, width_in, 3, stride, width_in), conv(width_in, width_out))
+    return nn.Sequential(
+        conv(width_in, width_in, 3, stride, width_in, activation),
+        conv(width_in, width_out, activation=activation),
+    )
+
+
+class Branches(nn.Sequential):
+    """Side by side, their outputs concatenated."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.cat([branch(x) for branch in self], dim=1)
 
 
 class C2f(nn.Module):
@@ -53,17 +75,15 @@ class C2f(nn.Module):
         return self.merge(torch.cat(stops, dim=1))
 
 
-class SPPF(nn.Module):
-    """Three chained 5×5 pools, which see as far as pools of 5, 9 and 13."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.enter = conv(width, width // 2)
-        self.pool = nn.MaxPool2d(5, 1, 2)
-        self.merge = conv(2 * width, width)
+class Pools(nn.Module):
+    """A map and its pools of 5, 9 and 13, which three chained 5×5 pools give for less work."""
 
     def forward(self, x: Tensor) -> Tensor:
-        maps = [self.enter(x)]
+        maps = [x]
         for _ in range(3):
-            maps.append(self.pool(maps[-1]))
-        return self.merge(torch.cat(maps, dim=1))
+            maps.append(nn.functional.max_pool2d(maps[-1], 5, 1, 2))
+        return torch.cat(maps, dim=1)
+
+
+def sppf(width: int) -> nn.Module:
+    return nn.Sequential(conv(width, width // 2), Pools(), conv(2 * width, width))

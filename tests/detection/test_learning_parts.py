@@ -10,7 +10,7 @@ from torch import nn
 from torchvision.ops import complete_box_iou
 
 from traylab.core.pieces import boxes_of
-from traylab.nets.detect_head import cell_centres
+from traylab.nets.detector import cell_centres
 from traylab.nets.yolov8 import YoloV8
 from traylab.runs.catalogue import entry_named
 from traylab.runs.settings import RunSettings
@@ -19,10 +19,11 @@ from traylab.training.detection.assignment import assign, complete_iou
 from traylab.training.detection.averaging import Averaged
 from traylab.training.detection.collage import Collage
 from traylab.training.detection.graph import Decoded
-from traylab.training.detection.losses import detection_losses, distribution_focal
+from traylab.training.detection.losses import detection_losses
 from traylab.training.detection.mosaic import Mosaic
 from traylab.training.detection.scenes import Scene
 from traylab.training.detection.stock import take_apart
+from traylab.training.detection.yolo_losses import distribution_focal
 from traylab.training.optimisers import learning_rate
 
 SPECIFIED = {

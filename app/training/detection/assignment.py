@@ -1,6 +1,7 @@
 """Task-aligned assignment: which cells answer for which true box."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -41,13 +42,13 @@ def assign(logits: Tensor, boxes: Tensor, centres: Tensor, truths: Tensor) -> Po
 
     Only the pairs of a box and a cell inside it are worked on, so crowded trays stay cheap.
     """
-    rows, cells = _cells_inside(truths[:, 2:], centres)
+    rows, cells = cells_inside(truths[:, 2:], centres)
     pictures, classes = truths[rows, 0].long(), truths[rows, 1].long()
     overlap = complete_iou(boxes[pictures, cells], truths[rows, 2:]).clamp(min=0)
     scores = logits[pictures, cells, classes].float().sigmoid()
     alignment = scores**_SCORE_POWER * overlap**_OVERLAP_POWER
-    kept = _best_of_each(rows, alignment, CELLS_A_BOX)
-    kept = kept[_best_of_each((pictures * len(centres) + cells)[kept], overlap[kept], 1)]
+    kept = best_of_each(rows, alignment, CELLS_A_BOX)
+    kept = kept[best_of_each((pictures * len(centres) + cells)[kept], overlap[kept], 1)]
     rows, overlap, alignment = rows[kept], overlap[kept], alignment[kept]
 
     def top(values: Tensor) -> Tensor:
@@ -57,21 +58,25 @@ def assign(logits: Tensor, boxes: Tensor, centres: Tensor, truths: Tensor) -> Po
     return Positives(rows, cells[kept], targets)
 
 
-def _cells_inside(boxes: Tensor, centres: Tensor) -> tuple[Tensor, Tensor]:
+def cells_inside(boxes: Tensor, centres: Tensor) -> tuple[Tensor, Tensor]:
     x, y = centres.T
-    step = max(1, _PAIRS_AT_ONCE // len(centres))
-    pairs = [torch.empty((0, 2), dtype=torch.long, device=boxes.device)]
+    return pairs(boxes, len(x), lambda x0, y0, x1, y1: (x > x0) & (x < x1) & (y > y0) & (y < y1))
+
+
+def pairs(boxes: Tensor, cells: int, test: Callable[..., Tensor]) -> tuple[Tensor, Tensor]:
+    """Each row and cell that pass. `test` takes some rows' columns, and gives rows × cells."""
+    step = max(1, _PAIRS_AT_ONCE // cells)
+    found = [torch.empty((0, 2), dtype=torch.long, device=boxes.device)]
     for start in range(0, len(boxes), step):
-        x0, y0, x1, y1 = boxes[start : start + step].T[:, :, None]
-        pairs.append(((x > x0) & (x < x1) & (y > y0) & (y < y1)).nonzero())
-        pairs[-1][:, 0] += start
-    rows, cells = torch.cat(pairs).T
-    return rows, cells
+        found.append(test(*boxes[start : start + step].T[:, :, None]).nonzero())
+        found[-1][:, 0] += start
+    rows, passed = torch.cat(found).T
+    return rows, passed
 
 
-def _best_of_each(owners: Tensor, values: Tensor, count: int) -> Tensor:
-    """Positions of each owner's `count` highest values."""
+def best_of_each(owners: Tensor, values: Tensor, count: int | Tensor) -> Tensor:
+    """Positions of each owner's `count` highest values. A tensor gives each owner its own count."""
     order = values.argsort(descending=True, stable=True)
     grouped, regrouping = owners[order].sort(stable=True)
     rank = torch.arange(len(order), device=order.device) - torch.searchsorted(grouped, grouped)
-    return order[regrouping][rank < count]
+    return order[regrouping][rank < (count if isinstance(count, int) else count[grouped])]

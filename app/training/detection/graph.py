@@ -16,10 +16,10 @@ class Decoded(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """From `uint8` NHWC to batch × (centre, size, scores) × cells, and where the cells are."""
-        cells = self.network(as_pictures(images))
-        low, high = cells.boxes().split(2, dim=2)
-        rows = torch.cat([(low + high) / 2, high - low, cells.logits.sigmoid()], dim=2)
-        return rows.transpose(1, 2), cells.centres
+        guesses = self.network(as_pictures(images))
+        low, high = guesses.boxes().split(2, dim=2)
+        rows = torch.cat([(low + high) / 2, high - low, guesses.scores()], dim=2)
+        return rows.transpose(1, 2), guesses.centres
 
 
 def detector_graph(network: nn.Module, pictures: np.ndarray) -> bytes:

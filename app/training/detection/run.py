@@ -16,12 +16,13 @@ from ...imaging.crops import CropSpec
 from ...imaging.preset import Preset
 from ...inference.detector_spec import DetectorSpec
 from ...inference.model_file import DETECT, ModelInfo, write_model
-from ...nets.yolov8 import YoloV8
+from ...nets.detector import DetectorNetwork
 from ...runs.frozen import FrozenPhoto
 from .. import checkpoints
 from ..classifier import build_network
 from ..session import Session
 from ..weights import pretrained_weights
+from .anchors import fit_anchors
 from .averaging import Averaged
 from .graph import detector_graph
 from .lessons import Lessons, WholePhotos, Windows, read_stocks
@@ -31,11 +32,12 @@ from .task import Detection
 
 Validation = Callable[[], Iterable[Scene]]
 
-FINEST_LEVEL_UP_TO = 64
-"""Pieces no longer than this need only the output at stride 8, which saves a third of the work."""
+FEWEST_LEVELS_UP_TO = 64
+"""Pieces no longer than this need only the finest outputs, which saves a third of the work."""
 _READING_SHARE = 0.12
 _QUICK_VALIDATION_PIXELS, _QUICK_VALIDATION_SIDE = 1_500_000, 768
 _BUSY_CELLS = 0.1
+_PICTURES_FOR_ANCHORS = 64
 _QUICK_NORM_MOMENTUM = 0.2
 _FROZEN_SHARE = 0.5
 # One core's time, for each GMAC of the network at 640 pixels.
@@ -54,7 +56,7 @@ def train(session: Session) -> dict[str, Any]:
     began = time.monotonic()
     lessons, validation = (_quick_lessons if quick else _paper_lessons)(session, reader, photos)
     closing = _closing_seconds(session, spec, time.monotonic() - began)
-    network = session.on_device(_network(session, spec, lessons.epoch_size))
+    network = session.on_device(_network(session, spec, lessons))
     frozen_share = _FROZEN_SHARE / recipe.rounds if settings.pretrained and not quick else 0
     session.learn(Detection(network, lessons, validation, recipe, frozen_share), closing)
     session.skipped(set(reader.problems))
@@ -99,14 +101,18 @@ def _validation_sample(scenes: Sequence[Scene]) -> list[Scene]:
     return corners[: np.searchsorted(before, _QUICK_VALIDATION_PIXELS)]
 
 
-def _network(session: Session, spec: DetectorSpec, epoch_size: int) -> Averaged[YoloV8]:
+def _network(session: Session, spec: DetectorSpec, lessons: Lessons) -> Averaged[DetectorNetwork]:
     settings, recipe = session.settings, session.recipe
-    live = cast(YoloV8, build_network(settings.entry, len(session.frozen.classes), spec.side))
+    live = cast(
+        DetectorNetwork, build_network(settings.entry, len(session.frozen.classes), spec.side)
+    )
     if settings.recipe == "quick":
         _hasten(live, spec)
+    if live.anchors is not None:
+        fit_anchors(live.anchors[: live.levels], lessons.draw(range(_PICTURES_FOR_ANCHORS)))
     if settings.pretrained and not session.saved_weights:
         _start_from(live, settings.pretrained, session)
-    steps = recipe.epochs / recipe.rounds * epoch_size / recipe.batch
+    steps = recipe.epochs / recipe.rounds * lessons.epoch_size / recipe.batch
     ramp = min(recipe.options["ema_ramp"], max(steps / 10, 1))
     network = Averaged(live, recipe.options["ema_decay"], ramp)
     if session.saved_weights:
@@ -114,21 +120,21 @@ def _network(session: Session, spec: DetectorSpec, epoch_size: int) -> Averaged[
     return network
 
 
-def _hasten(network: YoloV8, spec: DetectorSpec) -> None:
-    network.head.expect(spec.length, _BUSY_CELLS)
-    if spec.longest <= FINEST_LEVEL_UP_TO:
-        network.levels = 1
+def _hasten(network: DetectorNetwork, spec: DetectorSpec) -> None:
+    network.expect(spec.length, _BUSY_CELLS)
+    if spec.longest <= FEWEST_LEVELS_UP_TO:
+        network.levels = network.fewest_levels
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d):
             layer.momentum = _QUICK_NORM_MOMENTUM
 
 
-def _start_from(network: YoloV8, source: str, session: Session) -> None:
+def _start_from(network: DetectorNetwork, source: str, session: Session) -> None:
     """Another run's weights. Its class outputs are left behind if it had other classes."""
     entry, own = session.settings.entry, network.state_dict()
     given = {k.removeprefix("network/"): v for k, v in pretrained_weights(source, entry).items()}
     fitting = {k: v for k, v in given.items() if k in own and own[k].shape == v.shape}
-    if any("class_towers" not in name for name in own.keys() - fitting):
+    if any(name not in given or not name.startswith("head.") for name in own.keys() - fitting):
         reason = _("These weights are not {model}'s.").format(model=entry.title)
         raise TrayLabError(reason, Path(source))
     network.load_state_dict(fitting, strict=False)
@@ -142,7 +148,9 @@ def _closing_seconds(session: Session, spec: DetectorSpec, reading: float) -> fl
     return 4 + min(reading, 3) + scored * (0.03 + looking / 2)
 
 
-def _export(session: Session, network: YoloV8, spec: DetectorSpec, pictures: np.ndarray) -> None:
+def _export(
+    session: Session, network: DetectorNetwork, spec: DetectorSpec, pictures: np.ndarray
+) -> None:
     settings, files = session.settings, session.files
     graph = onnx.load_model_from_string(detector_graph(network, pictures))
     checkpoints.save(files.weights, {"network": network.state_dict()}, {"levels": network.levels})

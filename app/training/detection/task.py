@@ -9,8 +9,7 @@ from torch import Tensor
 from ...core.average_precision import Ranking
 from ...imaging.letterbox import letterbox
 from ...inference.sight import Sight
-from ...nets.detect_head import Cells
-from ...nets.yolov8 import YoloV8
+from ...nets.detector import DetectorNetwork, Guesses
 from ...runs.recipes import Recipe
 from ..checkpoints import Tensors
 from ..classifier import as_pictures
@@ -26,7 +25,7 @@ _VALIDATED_FROM = 0.01
 class Detection:
     def __init__(
         self,
-        network: Averaged[YoloV8],
+        network: Averaged[DetectorNetwork],
         lessons: Lessons,
         validation: Callable[[], Iterable[Scene]],
         recipe: Recipe,
@@ -43,8 +42,8 @@ class Detection:
     def loss(self, seen: int, count: int) -> tuple[Tensor, Tensor]:
         scenes = self._lessons.draw(range(seen, seen + count))
         with mixed_precision(self._device):
-            cells = self.network.live(self._pictures(np.stack([scene.rgb for scene in scenes])))
-        return self._judge(cells, scenes)
+            guesses = self.network.live(self._pictures(np.stack([scene.rgb for scene in scenes])))
+        return self._judge(guesses, scenes)
 
     def advance(self, share: float) -> None:
         self._lessons.advance(share)
@@ -66,11 +65,11 @@ class Detection:
         network, losses = self.network.average.eval(), []
         ranking = Ranking([str(label) for label in range(network.classes)])
         for scene in self._validation():
-            cells = network(self._pictures(letterbox(scene.rgb)[None]))
-            sight = Sight(cells.boxes()[0].cpu().numpy(), cells.logits[0].sigmoid().cpu().numpy())
+            guesses = network(self._pictures(letterbox(scene.rgb)[None]))
+            sight = Sight(guesses.boxes()[0].cpu().numpy(), guesses.scores()[0].cpu().numpy())
             ranking.add(sight.ranked(_VALIDATED_FROM), scene.boxes, scene.labels)
             if len(scene.boxes):
-                losses.append(self._judge(cells, [scene])[0].item())
+                losses.append(self._judge(guesses, [scene])[0].item())
         self.network.train()
         if not losses:
             return None
@@ -94,8 +93,7 @@ class Detection:
     def _pictures(self, rgb: np.ndarray) -> Tensor:
         return as_pictures(torch.from_numpy(rgb).to(self._device))
 
-    def _judge(self, cells: Cells, scenes: list[Scene]) -> tuple[Tensor, Tensor]:
-        terms = detection_losses(cells, torch.from_numpy(truth_rows(scenes)).to(self._device))
-        gains = self._recipe.options["gains"]
-        loss = torch.stack([gain * terms[name] for name, gain in gains.items()]).sum()
-        return loss, terms["right"]
+    def _judge(self, guesses: Guesses, scenes: list[Scene]) -> tuple[Tensor, Tensor]:
+        terms = detection_losses(guesses, torch.from_numpy(truth_rows(scenes)).to(self._device))
+        right, gains = terms.pop("right"), self._recipe.options["gains"]
+        return torch.stack([gains.get(name, 1) * term for name, term in terms.items()]).sum(), right
