@@ -28,7 +28,8 @@ def read_class_list(file: Path) -> list[str | None]:
         return _from_yaml(text, file) if "names" in text else []
     names = [name for line in text.splitlines() if (name := clean_name(line))]
     if file.name.lower() == "labelmap.txt":  # CVAT writes name:colour:parts:actions
-        names = [name.split(":")[0] for name in names if not name.startswith(("#", "background:"))]
+        rows = (name for name in names if not name.startswith(("#", "background:")))
+        names = [name for row in rows if (name := clean_name(row.split(":")[0]))]
     return [name for name in names if name not in ("__ignore__", "_background_")]
 
 

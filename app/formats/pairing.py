@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
+from ..core.batches import batches
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.i18n import _
 from ..sources.folder import PHOTO_SUFFIXES, is_photo
@@ -157,9 +158,10 @@ class LabelLookup:
 
     def _files_in(self, folder: Path) -> dict[str, str]:
         if folder not in self._keys:
-            names = self._survey.listing(folder)
-            keys = name_key("/".join(names)).split("/")  # one call is five times quicker
-            self._keys[folder] = dict(zip(keys, names, strict=False))
+            self._keys[folder] = {}
+            for names in batches(self._survey.listing(folder)):
+                keys = name_key("/".join(names)).split("/")  # one call is five times quicker
+                self._keys[folder].update(zip(keys, names, strict=True))
         return self._keys[folder]
 
     def _photos_beside(self, folder: Path, stem: str) -> list[Path]:

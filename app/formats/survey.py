@@ -1,12 +1,13 @@
 """Listing what the folders of an import hold. No file is opened, so it is quick at any size."""
 
+import heapq
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
+from ..core.batches import batches
 from ..core.errors import Problem
 from ..core.i18n import _
 from ..sources.folder import PHOTO_SUFFIXES, PROJECT_FILE, is_litter, natural_key, walk
@@ -14,6 +15,7 @@ from . import class_lists
 from .layout import LABEL_FOLDERS, PHOTO_FOLDERS, is_structural
 from .reading import LABEL_SUFFIXES
 
+_NAMES_A_SORT = 20_000
 _DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 _NOT_PHOTOS = (*LABEL_SUFFIXES, *class_lists.SUFFIXES, ".data", ".md", ".cache")
 
@@ -25,11 +27,13 @@ class PhotoFolder:
     """The folder that the user named."""
     unsorted: list[str]
 
-    @cached_property
-    def names(self) -> list[str]:
+    def names(self) -> Iterator[str]:
+        """In natural order. Sorted in parts, since one long sort would hold up the window."""
+        parts = list(batches(self.unsorted, _NAMES_A_SORT))
         # A camera numbers its photos alike. Those sort as they are, in a quarter of the time.
-        shapes = set("/".join(self.unsorted).translate(_DIGITS_AS_ZERO).split("/"))
-        return sorted(self.unsorted, key=natural_key if len(shapes) > 1 else None)
+        shapes = {s for part in parts for s in "/".join(part).translate(_DIGITS_AS_ZERO).split("/")}
+        key = natural_key if len(shapes) > 1 else str
+        return heapq.merge(*(sorted(part, key=key) for part in parts), key=key)
 
 
 class Survey:
@@ -67,7 +71,7 @@ class Survey:
         return sum(len(folder.unsorted) for folder in self.photo_folders)
 
     def photos(self) -> Iterator[tuple[PhotoFolder, str]]:
-        return ((folder, name) for folder in self.photo_folders for name in folder.names)
+        return ((folder, name) for folder in self.photo_folders for name in folder.names())
 
     def listing(self, folder: Path) -> list[str]:
         """The names in any folder; none if it can't be read."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.i18n import _
 from ..core.photos import Photo, PhotoState
@@ -22,7 +23,7 @@ from .importing_arrivals import Arrival, Labelling, amount, at_path, copy_in, ph
 from .importing_differences import confirmed_only
 from .photo_edits import file_condition
 from .project import Project
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import classes, photos, pieces
 
 HANDED_OVER = "handed_over"

@@ -8,13 +8,14 @@ from itertools import islice
 import numpy as np
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.photos import Photo
 from ..core.pieces import Piece
 from ..inference.samples import Samples, scattered
 from ..inference.size_cue import log_diagonal
 from .project import Project
 from .schema import labels
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import pieces
 from .splits import groups
 

@@ -11,6 +11,7 @@ from ..core.i18n import _
 from ..core.photos import Photo, PhotoState
 from ..core.pieces import Piece, boxes_of
 from ..core.progress import Progress, silent, track
+from ..core.user import user_name
 from ..imaging.photos import PhotoFile
 from ..inference.finder import Method, find_at, find_in_file
 from .history import Entry
@@ -69,7 +70,7 @@ def box_piece_at(
     if piece is None or not without_doubles([piece], project.pieces(photo.id)):
         return False
     if class_name:
-        piece = confirmed(replace(piece, class_name=class_name))
+        piece = confirmed(replace(piece, class_name=class_name), user_name())
     add_pieces(project, photo.id, [piece], _("Box a piece"))
     return True
 

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.photos import PhotoState
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import classes, photos, pieces
 
 Row = dict[str, Any]

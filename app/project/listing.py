@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.photos import PhotoState
 from .project import Project
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import photos, pieces
 
 _PHOTOS_A_QUERY = 10_000
@@ -79,6 +80,10 @@ def summaries(project: Project, ids: Iterable[int]) -> dict[int, PhotoSummary]:
         id: PhotoSummary(project.resolve(path), PhotoState(state), number, aside)
         for id, path, state, number, aside in rows
     }
+
+
+def piece_count(project: Project, photo_id: int) -> int:
+    return project.rows(sa.select(sa.func.count()).where(pieces.c.photo_id == photo_id))[0][0]
 
 
 def state_counts(project: Project) -> dict[PhotoState, int]:

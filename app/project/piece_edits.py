@@ -21,8 +21,8 @@ def without_doubles(new: Sequence[Piece], present: Sequence[Piece]) -> list[Piec
     return [piece for index, piece in enumerate(new) if index not in doubles]
 
 
-def confirmed(piece: Piece) -> Piece:
-    return replace(piece, confirmed=True, bulk=False, score=None, confirmed_by=user_name())
+def confirmed(piece: Piece, by: str) -> Piece:
+    return replace(piece, confirmed=True, bulk=False, score=None, confirmed_by=by)
 
 
 def add_pieces(project: Project, photo_id: int, new: Sequence[Piece], title: str) -> list[int]:
@@ -32,7 +32,7 @@ def add_pieces(project: Project, photo_id: int, new: Sequence[Piece], title: str
 
 def draw_piece(project: Project, photo_id: int, box: Box, class_name: str | None) -> int:
     """With no class it stays open to suggestions."""
-    piece = confirmed(Piece(box, class_name)) if class_name else Piece(box)
+    piece = confirmed(Piece(box, class_name), user_name()) if class_name else Piece(box)
     return add_pieces(project, photo_id, [piece], _("Draw a box"))[0]
 
 
@@ -41,13 +41,20 @@ def moved(piece: Piece, box: Box) -> Piece:
     return piece if box == piece.box else replace(piece, box=box, outline=None)
 
 
-def paste_pieces(project: Project, photo: Photo, copied: Sequence[Piece]) -> list[int]:
-    """Add copies, cut to the photo. They are this person's labels now."""
-    fitting = [
-        replace(confirmed(piece) if piece.confirmed else piece, box=box, outline=None)
-        for piece in copied
-        if (box := tidy(piece.box, photo.width, photo.height))
-    ]
+def paste_pieces(
+    project: Project, photo: Photo, copied: Sequence[Piece], offset: float = 0
+) -> list[int]:
+    """Add copies, cut to the photo, as this person's labels.
+
+    With no `offset`, those that would double a box of the photo are left out.
+    """
+    by, names = user_name(), {known.name for known in project.classes()}
+    fitting = []
+    for piece in copied if offset else without_doubles(copied, project.pieces(photo.id)):
+        if box := tidy(as_box(edge + offset for edge in piece.box), photo.width, photo.height):
+            name = piece.class_name if piece.class_name in names else None  # it may have gone
+            copy = replace(piece, box=box, outline=None, class_name=name)
+            fitting.append(confirmed(copy, by) if piece.confirmed else copy)
     return add_pieces(project, photo.id, fitting, _("Paste"))
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.classes import PieceClass
 from ..core.errors import TrayLabError
 from ..core.i18n import _
@@ -22,7 +23,7 @@ from .edit import Edit, tidy_name
 from .history import Entry, History
 from .journal import Change
 from .schema import REVISION, labels
-from .schema.base import among, batches
+from .schema.base import among
 from .templates import template_classes
 
 

@@ -8,12 +8,13 @@ from typing import Literal, get_args
 import numpy as np
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.i18n import _
 from ..core.user import user_name
 from .project import Project
 from .review_index import PieceIndex, find_ids
 from .review_opinions import Opinions
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import photos, pieces
 
 Show = Literal["all", "suggested", "clusters", "mistakes", "bulk", "doubtful"]

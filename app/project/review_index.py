@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.boxes import as_box
 from ..core.classes import PieceClass
 from ..core.photos import Photo
 from ..core.pieces import Piece
 from .project import Project
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import pieces
 
 NO_CLASS = 0

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import sqlalchemy as sa
 
+from ..core.batches import batches
 from ..core.errors import Problem, TrayLabError
 from ..core.i18n import _
 from ..core.photos import Photo
@@ -21,7 +22,7 @@ from ..inference.size_cue import log_diagonal
 from .examples import enough_photos, examples, labels_checksum, with_pieces
 from .features import gather_samples, open_photo, over_photos, piece_features
 from .project import Project
-from .schema.base import among, batches
+from .schema.base import among
 from .schema.labels import photos, pieces
 
 PER_CLASS = 600

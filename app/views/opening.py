@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
@@ -10,6 +11,9 @@ from ..core.i18n import _
 from ..core.user import preference, projects_folder, set_preference
 from ..sources.folder import PROJECT_FILE, is_project
 from .workbench import Workbench
+
+if TYPE_CHECKING:
+    from ..project.project import Project
 
 RECENT_KEPT = 8
 
@@ -53,16 +57,21 @@ class Opener:
         """Open a project, or add photos. With no project open, their folder gets its own."""
         from .exchange.flows import import_photos
 
+        def bring(project: "Project") -> None:
+            self._bench.set_project(project)
+            self._bench.notify(_("Your labels are kept in {folder}.").format(folder=project.folder))
+            import_photos(self._bench, paths)
+
         first = paths[0].resolve()
-        if not self._bench.has_project:
-            if any(path.suffix.lower() == ".onnx" for path in paths):
-                self.start_with_model(paths)
-                return
-            if first.name == PROJECT_FILE or is_project(first):
-                self.open_project(first)
-                return
-            self._open_project_of(first if first.is_dir() else first.parent)
-        import_photos(self._bench, [path.resolve() for path in paths])
+        if self._bench.has_project:
+            import_photos(self._bench, paths)
+        elif any(path.suffix.lower() == ".onnx" for path in paths):
+            self.start_with_model(paths)
+        elif first.name == PROJECT_FILE or is_project(first):
+            self.open_project(first)
+        else:
+            folder = first if first.is_dir() else first.parent
+            self._bench.jobs.start(_("Opening"), lambda progress: _project_of(folder), bring)
 
     def open_sample(self) -> None:
         folder = projects_folder() / _("Sample star anise")
@@ -87,14 +96,14 @@ class Opener:
         chosen = QFileDialog.getExistingDirectory(self._bench.window, title, str(start))
         return Path(chosen) if chosen else None
 
-    def _open_project_of(self, photos: Path) -> None:
-        from ..project.project import Project
 
-        known = preference("folder_projects", {})
-        if str(photos) in known and is_project(Path(known[str(photos)])):
-            self._bench.set_project(Project.open(known[str(photos)]))
-            return
-        project = Project.create(unused_path(projects_folder() / safe_name(photos.name)))
-        set_preference("folder_projects", known | {str(photos): str(project.folder)})
-        self._bench.set_project(project)
-        self._bench.notify(_("Your labels are kept in {folder}.").format(folder=project.folder))
+def _project_of(photos: Path) -> "Project":
+    """The project that was made for a folder of photos, or else a new one."""
+    from ..project.project import Project
+
+    known = preference("folder_projects", {})
+    if str(photos) in known and is_project(Path(known[str(photos)])):
+        return Project.open(known[str(photos)])
+    project = Project.create(unused_path(projects_folder() / safe_name(photos.name)))
+    set_preference("folder_projects", known | {str(photos): str(project.folder)})
+    return project

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 
 from ..core.files import safe_name, unused_path
 from ..core.groups import Grouping
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..core.user import projects_folder
 from ..project.project import Project
 from ..project.splits import grouping, groups, set_grouping
@@ -42,18 +42,18 @@ class NewProjectDialog(FormDialog):
 
     def apply(self) -> None:
         folder = Path(self.place.text()).expanduser() / safe_name(self.name.text())
-        names = [line for line in self.classes.toPlainText().splitlines() if line.strip()]
         template = self.template.currentData()
+        own = templates()[template].classes if template else []
+        stored = {title_of(name): name for name in own}
+        lines = filter(None, map(str.strip, self.classes.toPlainText().splitlines()))
+        names = [stored.get(line, line) for line in lines]
         # A template's example rules speak of its classes, so it goes when they do.
-        kept = (
-            template
-            and names[: len(templates()[template].classes)] == templates()[template].classes
-        )
+        kept = names[: len(own)] == own
         self._bench.set_project(Project.create(folder, template if kept else None, names))
 
     def _list_classes(self) -> None:
         template = templates().get(self.template.currentData())
-        self.classes.setPlainText("\n".join(template.classes) if template else "")
+        self.classes.setPlainText("\n".join(map(title_of, template.classes)) if template else "")
 
     def _choose_place(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, _("Inside"), self.place.text()):

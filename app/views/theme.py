@@ -1,5 +1,7 @@
 """Light and dark palettes, and icons that follow them."""
 
+from functools import cache
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
@@ -47,6 +49,7 @@ def is_dark() -> bool:
     return QApplication.palette().window().color().lightness() < 128
 
 
+@cache
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon. With no colour it is mid grey, which reads on both themes."""
     import qtawesome

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 BACKGROUND_REFRESH_MS = 150
-EDIT_AT_ONCE_ROWS = 800
+EDIT_AT_ONCE_ROWS = 400
 
 
 class Workbench(QObject):

@@ -61,7 +61,7 @@ def test_a_refused_edit_changes_neither_the_project_nor_its_history(filled, prag
     with filled.reading() as connection:
         connection.exec_driver_sql(f"PRAGMA {pragma}")
     with pytest.raises(TrayLabError, match=word):
-        piece_edits.paste_pieces(filled, filled.photo(1), [labelled(BOX)] * 2000)
+        piece_edits.paste_pieces(filled, filled.photo(1), [labelled(BOX)] * 2000, offset=1)
     assert contents(filled) == before
     assert filled.history.undo_title is None
 

@@ -1,13 +1,10 @@
 """What all tables share."""
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 import sqlalchemy as sa
-
-T = TypeVar("T")
 
 # Alembic can only alter a SQLite constraint that has a name.
 metadata = sa.MetaData(
@@ -30,10 +27,3 @@ def among(column: sa.ColumnElement[Any], values: Iterable[int | str]) -> sa.Colu
     """`column IN values`, for more values than SQLite takes as parameters."""
     listed = sa.func.json_each(json.dumps(list(values), default=int)).table_valued("value")
     return column.in_(sa.select(listed.c.value))
-
-
-def batches(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
-    """A few at a time, so that no one statement holds the database or the interpreter for long."""
-    waiting = iter(values)
-    while batch := list(islice(waiting, size)):
-        yield batch

@@ -85,7 +85,7 @@ class Assistant(QObject):
 
             return split_box(project, photo, piece)
 
-        self._bench.jobs.start(_("Splitting a box"), work, canvas.select)
+        self._bench.jobs.start(_("Splitting a box"), work, self._editor.select)
 
     def choose_model(self) -> None:
         project = self._bench.project
@@ -117,7 +117,9 @@ class Assistant(QObject):
             self._pause.start()
 
     def _suggest(self) -> None:
-        if self._bench.photo and not all(piece.confirmed for piece in self._editor.pieces):
+        if self._editor.reading:
+            self._pause.start()
+        elif self._bench.photo and not all(piece.confirmed for piece in self._editor.pieces):
             project, photo_id = self._bench.project, self._bench.photo.id
             self._suggester.submit(lambda: _suggest_on(project, photo_id), lambda _result: None)
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from ...core.boxes import Box, as_box, bounds, tidy
 from ...core.pieces import Piece
 from ...workers.jobs import Jobs
-from ..widgets.overlay import Overlay, as_rect, thin_pen
+from ..widgets.overlay import Overlay, as_rect, draw_boxes, thin_pen
 from ..widgets.photo_view import PhotoView
 from . import geometry
 
@@ -176,7 +176,7 @@ class Canvas(PhotoView):
         for colour, margin in (("white", dot), ("black", 2 * dot)):
             grown = boxes + np.array([-margin, -margin, margin, margin])
             painter.setPen(thin_pen(colour))
-            painter.drawRects([as_rect(box) for box in grown.tolist()])
+            draw_boxes(painter, grown)
         if len(boxes) == 1:
             half = min(HANDLE_PX / 2 * dot, max(*(boxes[0, 2:] - boxes[0, :2])) / 10)
             points = [geometry.handle_point(as_box(boxes[0]), h) for h in geometry.HANDLES]

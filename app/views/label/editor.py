@@ -1,11 +1,9 @@
 """The editor's decisions: what each key does to the pieces on the current photo."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...core.boxes import Box, as_box
@@ -16,7 +14,7 @@ from ...core.photos import Photo
 from ...core.pieces import Piece, boxes_of
 from ...project import piece_edits
 from ...project.journal import Change
-from ...project.listing import summaries
+from ...project.listing import piece_count, summaries
 from ...project.region import set_tray_region, tray_region
 from ..workbench import Workbench
 from . import geometry
@@ -24,6 +22,7 @@ from .canvas import Canvas, Tool
 
 PASTE_OFFSET_PX = 12
 PAN_PX = 40
+READ_AT_ONCE_PIECES = 1000
 
 
 class Editor(QObject):
@@ -41,7 +40,9 @@ class Editor(QObject):
         """Values of `confirmed` that are hidden."""
         self._drawing_id: int | None = None
         self._copied: list[Piece] = []
+        self._reader = bench.jobs.latest()
         self._wanted_id: int | None = None
+        self._to_select: list[int] = []
         canvas.drawn.connect(self._draw)
         canvas.boxes_moved.connect(self._move)
         canvas.region_drawn.connect(self.set_region)
@@ -57,6 +58,11 @@ class Editor(QObject):
         return self.bench.photo
 
     @property
+    def reading(self) -> bool:
+        """A crowded photo's pieces are read in the background, so `pieces` may be behind."""
+        return self._reader.busy
+
+    @property
     def drawing_class(self) -> str | None:
         classes = self.bench.classes
         first = classes[0].name if classes else None
@@ -64,7 +70,7 @@ class Editor(QObject):
 
     def show_photo(self) -> None:
         self.canvas.abandon()
-        self._wanted_id = None
+        self._wanted_id, self._to_select, self.pieces = None, [], []
         if photo := self.bench.photo:
             near = [id for step in (1, -1) if (id := self._neighbour(step))]
             found = summaries(self.bench.project, near)
@@ -72,6 +78,8 @@ class Editor(QObject):
         else:
             self.canvas.clear()
         self._reload()
+        if self.reading:  # the last photo's boxes must go meanwhile
+            self.show_pieces()
 
     def show_pieces(self) -> None:
         shown = [
@@ -96,7 +104,7 @@ class Editor(QObject):
             self._point_out(unfinished)
             told = _("Not done yet: {count} selected. Press Enter to accept, or a digit to class.")
             self.bench.notify(told.format(count=len(unfinished)))
-        elif self.canvas.picture:  # a photo that nobody has seen is not checked
+        elif self.canvas.picture and not self.reading:  # what nobody has seen is not checked
             piece_edits.finish_photo(self.bench.project, self.photo.id)
             if not self.turn(1):
                 self.bench.notify(_("Done. That was the last photo."))
@@ -156,10 +164,16 @@ class Editor(QObject):
         size = self.photo.width, self.photo.height
         box = geometry.usual_box(boxes_of(self.pieces), *self.canvas.middle.toTuple(), size)
         self.canvas.set_tool(Tool.SELECT)
-        self.canvas.select(self._draw(box))
+        self.select(self._draw(box))
+
+    def select(self, ids: list[int]) -> None:
+        """Also pieces that are stored, but have yet to be read back."""
+        self._to_select = ids if self.reading else []
+        self.canvas.select(ids)
 
     def reveal(self, piece_id: int) -> None:
         self._point_out([piece for piece in self.pieces if piece.id == piece_id])
+        self.select([piece_id])
         self._wanted_id = piece_id
         self._reveal_wanted()
 
@@ -191,7 +205,8 @@ class Editor(QObject):
         self._move(dict(zip(self._selected_ids(), map(as_box, boxes), strict=True)))
 
     def merge(self) -> None:
-        self.canvas.select([piece_edits.merge_pieces(self.bench.project, self.canvas.selection)])
+        work = partial(piece_edits.merge_pieces, self.bench.project, parts := self.canvas.selection)
+        self.bench.edit(_("Merge boxes"), len(parts), work, lambda id: self.select([id]))
 
     def toggle_difficult(self) -> None:
         difficult = not all(piece.difficult for piece in self.canvas.selection)
@@ -204,38 +219,42 @@ class Editor(QObject):
         self.bench.notify(_("Boxes copied: {count}.").format(count=len(self._copied)))
 
     def paste(self) -> None:
-        if self._copied and self._copied[0].photo_id == self.photo.id:
-            self._paste(self._beside(self._copied))
-        else:
-            self._paste(piece_edits.without_doubles(self._copied, self.pieces))
+        copied, project = self._copied, self.bench.project
+        here = bool(copied) and copied[0].photo_id == self.photo.id
+        self._add(
+            partial(piece_edits.paste_pieces, project, self.photo, copied, self._offset * here),
+            len(copied),
+        )
 
     def duplicate(self) -> None:
-        self._paste(self._beside(self.canvas.selection))
+        copied, project = self.canvas.selection, self.bench.project
+        self._add(
+            partial(piece_edits.paste_pieces, project, self.photo, copied, self._offset),
+            len(copied),
+        )
 
     def copy_previous(self) -> None:
-        previous = self._neighbour(-1)
-        before = self.bench.project.pieces(previous) if previous else []
-        self._paste(piece_edits.without_doubles(before, self.pieces))
+        project, photo, previous = self.bench.project, self.photo, self._neighbour(-1) or 0
+        self._add(
+            lambda: piece_edits.paste_pieces(project, photo, project.pieces(previous)),
+            piece_count(project, previous),
+        )
 
     def set_region(self, box: Box | None) -> None:
         with self.bench.guarded():
             set_tray_region(self.bench.project, self.photo, box)
         self.canvas.set_tool(Tool.SELECT)
 
-    def _paste(self, copied: Sequence[Piece]) -> None:
-        known = {None, *self.bench.colours}  # a class may have gone since the copy
-        usable = [p if p.class_name in known else replace(p, class_name=None) for p in copied]
+    @property
+    def _offset(self) -> float:
+        return PASTE_OFFSET_PX / self.canvas.scale
 
+    def _add(self, work: Callable[[], list[int]], count: int) -> None:
         def report(ids: list[int]) -> None:
-            self.canvas.select(ids)
+            self.select(ids)
             self.bench.notify(_("Boxes added: {count}.").format(count=len(ids)))
 
-        work = partial(piece_edits.paste_pieces, self.bench.project, self.photo, usable)
-        self.bench.edit(_("Paste"), len(usable), work, report)
-
-    def _beside(self, pieces: Sequence[Piece]) -> list[Piece]:
-        offset = PASTE_OFFSET_PX / self.canvas.scale
-        return [replace(piece, box=as_box(np.add(piece.box, offset))) for piece in pieces]
+        self.bench.edit(_("Paste"), count + len(self.pieces), work, report)
 
     def _draw(self, box: Box) -> list[int]:
         """The new piece's id, unless the edit was refused."""
@@ -258,7 +277,7 @@ class Editor(QObject):
         self.canvas.select(piece.id for piece in pieces)
 
     def _reveal_wanted(self) -> None:
-        if self.canvas.picture and self._wanted_id:
+        if self.canvas.picture and self._wanted_id and not self.reading:
             wanted, self._wanted_id = self._wanted_id, None
             for piece in self.pieces:
                 if piece.id == wanted:
@@ -278,7 +297,7 @@ class Editor(QObject):
         if change.classes or "region" in change.settings:
             self._reload()
         elif photo and photo.id in change.photo_ids:
-            if len(change.piece_ids) < len(self.pieces) / 2:
+            if len(change.piece_ids) < READ_AT_ONCE_PIECES and not self.reading:
                 self._reread(photo, change.piece_ids)
             else:
                 self._reload()
@@ -287,11 +306,20 @@ class Editor(QObject):
         """Only the pieces that changed, so that an edit costs no more on a crowded photo."""
         fresh = [p for p in self.bench.project.pieces_by_id(ids) if p.photo_id == photo.id]
         kept = [piece for piece in self.pieces if piece.id not in ids]
-        self.pieces = sorted(kept + fresh, key=lambda piece: piece.id)
-        self.show_pieces()
+        self._take(sorted(kept + fresh, key=lambda piece: piece.id))
 
     def _reload(self) -> None:
         project, photo = self.bench.project, self.bench.photo
-        self.pieces = project.pieces(photo.id) if photo else []
         self.canvas.region = tray_region(project, photo) if photo else None
+        if photo and piece_count(project, photo.id) > READ_AT_ONCE_PIECES:
+            self._reader.submit(partial(project.pieces, photo.id), self._take)
+        else:
+            self._reader.discard()
+            self._take(project.pieces(photo.id) if photo else [])
+
+    def _take(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
         self.show_pieces()
+        if self._to_select:
+            self.select(self._to_select)
+        self._reveal_wanted()

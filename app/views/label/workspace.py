@@ -82,7 +82,7 @@ class LabelWorkspace(Workspace):
             self._pages.setCurrentIndex(bool(photo))
             if self.isVisible():
                 self.canvas.setFocus()
-        self.hint.setText(self._advice(photo) if photo else "")
+        self.hint.setText(self._advice(photo) if photo and not self.editor.reading else "")
         for action in self.command_actions[: len(self._on_toolbar)]:
             action.refresh()
 

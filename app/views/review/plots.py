@@ -32,7 +32,7 @@ class BalancePlot(_Plot):
             (title_of(name), count, suggested[name], colours.get(name, "grey"))
             for name, count in confirmed.items()
         ]
-        self.setAccessibleName(", ".join(f"{name} {count}" for name, count in confirmed.items()))
+        self.setAccessibleName(", ".join(f"{title} {count}" for title, count, *_rest in self.bars))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QPushButton, QWidget
 
+ADVICE_WIDTH = 480
+
 
 def text_label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
     """A label that never takes a user's text for markup."""
@@ -89,5 +91,8 @@ class EmptyPanel(QWidget):
         self.advice = text_label(advice, wrap=True, muted=True)
         for label in (self.title, self.advice):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.advice.setMaximumWidth(ADVICE_WIDTH)
+        advice_row = row(None, self.advice, None)
+        advice_row.setStretch(1, 1)
         choices = row(None, *buttons, None)
-        self.setLayout(column(None, self.title, self.advice, choices, None, margin=24))
+        self.setLayout(column(None, self.title, advice_row, choices, None, margin=24))

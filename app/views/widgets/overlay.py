@@ -1,10 +1,12 @@
 """Painting pieces over a photo."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
+from shiboken6 import wrapInstance
 
 from ...core.boxes import Box
 from ...core.classes import UNCLASSED_COLOUR
@@ -17,6 +19,14 @@ MOST_CAPTIONS = 150
 
 def as_rect(box: Box) -> QRectF:
     return QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
+
+
+def draw_boxes(painter: QPainter, boxes: np.ndarray) -> None:
+    """Qt reads the array as its own rectangles, since making each takes longer than drawing it."""
+    if len(boxes):
+        rects = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]], dtype=np.float64)
+        rects = np.ascontiguousarray(rects)
+        painter.drawRects(cast(QRectF, wrapInstance(rects.ctypes.data, QRectF)), len(rects))
 
 
 def thin_pen(colour: QColor | str, *, dashed: bool = False) -> QPen:
@@ -39,8 +49,6 @@ class Overlay:
     ) -> None:
         self.pieces = pieces
         self.boxes = boxes_of(pieces)
-        self._rects = np.empty(len(pieces), object)
-        self._rects[:] = [as_rect(piece.box) for piece in pieces]
         known = colours or {}
         looks = [
             (known.get(p.class_name or "", UNCLASSED_COLOUR), dash_suggested and not p.confirmed)
@@ -62,9 +70,8 @@ class Overlay:
         wanted[list(skip)] = False
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for index, pen in enumerate(self._pens):
-            if rects := self._rects[wanted & (self._pen_of == index)].tolist():
-                painter.setPen(pen)
-                painter.drawRects(rects)
+            painter.setPen(pen)
+            draw_boxes(painter, self.boxes[wanted & (self._pen_of == index)])
 
     def paint_captions(
         self, painter: QPainter, in_view: QRectF, area: QRectF, skip: Collection[int] = ()
@@ -82,7 +89,7 @@ class Overlay:
         painter.resetTransform()
         metrics = painter.fontMetrics()
         for index in np.flatnonzero(wanted).tolist():
-            rect = to_screen.mapRect(self._rects[index])
+            rect = to_screen.mapRect(as_rect(self.pieces[index].box))
             text = metrics.elidedText(
                 caption(self.pieces[index]), Qt.TextElideMode.ElideRight, int(rect.width()) - 4
             )
