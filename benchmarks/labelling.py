@@ -26,23 +26,11 @@ FOLDERS["big"] = (20, (640, 480), 24_000)
 
 
 def render_inputs(inputs):
-    from traylab.imaging.photos import write_photo
-    from traylab.imaging.render import render_tray
+    from labelling_inputs import write_trays
 
     for name, (count, size, copies) in FOLDERS.items():
-        if (folder := inputs / name).exists():
-            continue
-        tray = render_tray(count, size=size, count=count, layout="rows")
-        write_photo(folder / "t00000.jpg", tray.rgb, quality=90)
-        jpeg = (folder / "t00000.jpg").read_bytes()
-        edges = "<xmin>{:.0f}</xmin><ymin>{:.0f}</ymin><xmax>{:.0f}</xmax><ymax>{:.0f}</ymax>"
-        objects = "".join(
-            f"<object><name>{p.class_name}</name><bndbox>{edges.format(*p.box)}</bndbox></object>"
-            for p in tray.pieces
-        )
-        for number in range(copies):  # each with its own bytes, so no cache can serve two
-            (folder / f"t{number:05}.jpg").write_bytes(jpeg + b"%d" % number)
-            (folder / f"t{number:05}.xml").write_text(f"<annotation>{objects}</annotation>")
+        if not (inputs / name).exists():
+            write_trays(inputs / name, copies, count, size)
 
 
 @contextlib.contextmanager

@@ -4,13 +4,13 @@ import json
 import statistics
 import sys
 import time
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from stopwatch import in_window
 
 import traylab.cli.main  # noqa: F401  A user's start goes through the command line.
 from traylab.views.application import start
@@ -34,10 +34,6 @@ def median(times):
     return round(statistics.median(times), 1)
 
 
-def longest_gap_ms(beats):
-    return round(max(late - early for early, late in pairwise(beats)) * 1000)
-
-
 class Driver(QObject):
     def __init__(self, inputs):
         super().__init__()
@@ -50,8 +46,9 @@ class Driver(QObject):
         return self.window.desk.workspace.canvas
 
     def eventFilter(self, canvas, event):
-        # Only a paint that shows the photo counts; the grey one while it loads does not.
-        self.painted |= event.type() == QEvent.Type.Paint and canvas.picture is not None
+        # Only a paint that shows the photo and all its boxes counts.
+        if event.type() == QEvent.Type.Paint and canvas.picture:
+            self.painted |= len(canvas.overlay.pieces) == self.boxes
         return False
 
     def frame_ms(self, act):
@@ -71,11 +68,12 @@ class Driver(QObject):
     def open_ms(self, folder, boxes):
         def act():
             self.window.opener.open_paths([self.inputs / folder])
+            while self.window.desk is None:
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             self.canvas.installEventFilter(self)
 
-        took = round(self.frame_ms(act))
-        assert len(self.canvas.overlay.pieces) == boxes
-        return took
+        self.boxes = boxes
+        return round(self.frame_ms(act))
 
     def next_ms(self):
         return self.frame_ms(lambda: QTest.keyClick(self.canvas, Qt.Key.Key_D))
@@ -112,20 +110,16 @@ class Driver(QObject):
         idle(0.3)
         return {"start_ms": took, "rss_idle_mb": resident_mb()}
 
-    def heartbeats(self):
-        """A list that gets the time every 5 ms, unless the window is frozen."""
-        beats = [time.perf_counter()]
-        heart = QTimer(self, interval=5)
-        heart.timeout.connect(lambda: beats.append(time.perf_counter()))
-        heart.start()
-        return beats
-
     def folder(self):
         self.ready()
-        beats = self.heartbeats()
-        figures = {"open24k_ms": self.open_ms("big", 20)}
-        idle(3)
-        figures |= {"freeze24k_ms": longest_gap_ms(beats), "rss24k_mb": resident_mb()}
+        figures, end = {}, time.perf_counter() + 3.2
+
+        def act():
+            figures["open24k_ms"] = self.open_ms("big", 20)
+
+        # From a timer, so that the stopwatch ticks while the folder opens.
+        stall = in_window(lambda: QTimer.singleShot(0, act), lambda: time.perf_counter() > end)[1]
+        figures |= {"freeze24k_ms": round(stall), "rss24k_mb": resident_mb()}
         turns = []
         for _ in range(5):
             turns.append(self.next_ms())
@@ -135,13 +129,8 @@ class Driver(QObject):
     def whole_import(self):
         self.ready()
         self.open_ms("big", 20)
-        beats = self.heartbeats()
-        while self.window.bench.jobs.running:
-            idle(0.2)
-        return {
-            "freeze_rest24k_ms": longest_gap_ms(beats),
-            "import24k_s": round(beats[-1] - beats[0]),
-        }
+        took, stall = in_window(lambda: None, lambda: not self.window.bench.jobs.running)
+        return {"freeze_rest24k_ms": round(stall), "import24k_s": round(took)}
 
     def next(self):
         self.ready()
