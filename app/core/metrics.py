@@ -30,9 +30,9 @@ def confusion_matrix(truth: ArrayLike, predicted: ArrayLike, classes: int) -> np
 def scores(confusion: ArrayLike, names: Sequence[str]) -> dict[str, Any]:
     """Accuracy and the `MEASURES`, per class and averaged, as plain JSON values.
 
-    Each has a 95% interval under its name plus `_interval`: Wilson's for shares, a seeded bootstrap
-    for F1 and averages. They treat pieces as independent. A share of nothing counts as 0, and
-    averages leave out the classes that have no pieces.
+    Each has a 95% interval under its name plus `_interval`: Wilson's for shares, a seeded Bayesian
+    bootstrap for F1 and averages. They treat pieces as independent. A share of nothing counts as 0,
+    and averages leave out the classes that have no pieces.
     """
     matrix = np.asarray(confusion, dtype=np.int64)
     total, right, support = int(matrix.sum()), int(matrix.trace()), matrix.sum(axis=1)
@@ -44,12 +44,13 @@ def scores(confusion: ArrayLike, names: Sequence[str]) -> dict[str, Any]:
     for measure, (hits, trials) in shares.items():
         values, spread = _ratio(hits, trials), _ratio(*resampled[measure])
         for i, row in enumerate(per_class.values()):
-            bounds = _middle(spread[:, i]) if measure == "f1" else wilson(hits[i], trials[i])
+            drawn = measure == "f1"
+            bounds = _middle(spread[:, i], values[i]) if drawn else wilson(hits[i], trials[i])
             row[measure], row[f"{measure}_interval"] = float(values[i]), [*map(float, bounds)]
         for average, counts in zip(averages.values(), (support > 0, support), strict=True):
             weights = _ratio(counts, counts.sum())
             average[measure] = float(values @ weights)
-            average[f"{measure}_interval"] = _middle(spread @ weights)
+            average[f"{measure}_interval"] = _middle(spread @ weights, average[measure])
     return {
         "pieces": total,
         "accuracy": right / max(total, 1),
@@ -95,14 +96,16 @@ def _fractions(matrix: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
 
 
 def _resample(matrix: np.ndarray) -> np.ndarray:
-    cells = _ratio(matrix, matrix.sum()).ravel()
-    drawn = np.random.default_rng(0).multinomial(matrix.sum(), cells, _RESAMPLES)
-    return drawn.reshape(-1, *matrix.shape)
+    """Each class gains half a hit and half a miss, so that a flawless test leaves some doubt."""
+    hits = np.eye(len(matrix))
+    prior = (hits + (1 - hits) / max(len(matrix) - 1, 1)) / 2 * matrix.any(axis=1, keepdims=True)
+    return np.random.default_rng(0).gamma(matrix + prior, size=(_RESAMPLES, *matrix.shape))
 
 
 def _ratio(hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
-    return hits / np.maximum(trials, 1)
+    return hits / np.where(trials > 0, trials, 1)
 
 
-def _middle(values: np.ndarray) -> list[float]:
-    return np.quantile(values, [0.025, 0.975]).tolist()
+def _middle(draws: np.ndarray, value: float) -> list[float]:
+    low, high = np.quantile(draws, [0.025, 0.975]).clip(0, 1).tolist()
+    return [min(low, value), max(high, value)]

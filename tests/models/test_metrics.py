@@ -39,3 +39,10 @@ def test_temperature_undoes_overconfidence():
     honest = random.normal(0, 2, (3000, 4))
     truth = np.array([random.choice(4, p=row) for row in metrics.softmax(honest)])
     assert metrics.fit_temperature(honest * 3, truth) == pytest.approx(3, rel=0.15)
+
+
+def test_a_flawless_test_leaves_doubt_that_shrinks_with_its_size():
+    small, large = (metrics.scores(np.eye(3, dtype=int) * n, "abc") for n in (10, 1000))
+    lows = [own["macro"]["f1_interval"][0] for own in (small, large)]
+    assert 0.8 < lows[0] < 0.95 < lows[1] < 1
+    assert small["per_class"]["a"]["f1_interval"][1] == 1
