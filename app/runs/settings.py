@@ -104,7 +104,8 @@ class RunSettings:
                 recipe = replace(recipe, learning_rate=recipe.scratch_rate)
         else:
             changes = (entry.paper.quick if entry.paper else {}) | entry.quick
-            if self.pretrained:
+            # A detector that starts from another run still learns best by its own recipe.
+            if self.pretrained and (entry.task != "detect" or self.pretrained == HUB):
                 rate = min(changes.get("learning_rate", 1), _PRETRAINED_RATE)
                 changes |= _PRETRAINED_QUICK | {"learning_rate": rate}
             recipe = replace(QUICK, **changes)
