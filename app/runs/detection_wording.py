@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..inference.model_file import SINGLES, TRAYS
 
 _MEASURES = ("ap50", "ap50_95", "precision", "recall", "f1")
@@ -38,7 +38,7 @@ def score_rows(scores: dict[str, Any]) -> list[tuple[str, ...]]:
     )
     return [
         (
-            name,
+            title_of(name),
             f"{own['support']:,}",
             *(f"{own[m]:.1%}" if own["support"] else "–" for m in _MEASURES),
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..core.errors import TrayLabError
-from ..core.i18n import _
+from ..core.i18n import _, title_of
 from ..imaging.preset import PAPER, Preset
 from ..runs.catalogue import DEFAULT_MODEL, INSTANT, Entry, catalogue, entry_named
 from ..runs.settings import HUB, RunSettings
@@ -160,7 +160,8 @@ def _plain(request: Request, entry: Entry) -> Arm:
         options=options,
         recipe_of=request.paper,
     )
-    label = _("{model}, pretrained").format(model=entry.title) if pretrained else entry.title
+    title = title_of(entry.title)
+    label = _("{model}, pretrained").format(model=title) if pretrained else title
     shown = request.kind in ("compare", "ablation", "repeats")
     return Arm(label, settings, _published(request, entry) if shown else {})
 
@@ -191,7 +192,7 @@ def _presets(request: Request, arm: Arm) -> Iterator[Arm]:
     yield _varied(request, arm, _("Raw"), printed.get("raw"), preset=raw)
     names = [_("Raw")]
     for preset in dict.fromkeys(map(Preset.from_dict, request.presets or [PAPER.to_dict()])):
-        name = preset.name or _("Preset")
+        name = title_of(preset.name) if preset.name else _("Preset")
         names.append(f"{name} ({len(names)})" if name in names else name)
         percent = printed.get("enhanced") if preset == PAPER else None
         yield _varied(request, arm, names[-1], percent, preset=preset.to_dict())

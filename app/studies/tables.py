@@ -128,6 +128,8 @@ def cell_text(key: str, value: Any) -> str:
         return format(value * column.factor, column.style)
     if isinstance(value, bool):
         return _("yes") if value else _("no")
+    if key == "class":
+        return title_of(value)
     return CONDITIONS[value] if key == "condition" else value
 
 
@@ -153,7 +155,7 @@ def remarks(study: Study) -> list[str]:
     if best := chosen(study):
         lines.append(_("Best on the validation photos: {label}.").format(label=best))
     if good := next((row["good_class"] for row in rows if "good_class" in row), None):
-        lines.append(_("The good class is {name}.").format(name=good))
+        lines.append(_("The good class is {name}.").format(name=title_of(good)))
     if request.repeats and INSTANT in request.models:
         lines.append(_("Instant draws no random numbers, so its seeds agree."))
     if study.detects and request.kind != "latency":
@@ -176,7 +178,7 @@ def _method(study: Study) -> str:
     parts = []
     if request.models != [INSTANT]:
         text = _("Recipe {recipe}, epochs {epochs}, seed {seed}")
-        parts.append(text.format(recipe=request.recipe, epochs=request.epochs, seed=request.seed))
+        parts.append(text.format(**vars(request) | {"recipe": title_of(request.recipe)}))
         parts += [_("{size} px").format(size=request.size)] if request.size else []
         if request.preset:
             parts.append(_("preset {name}").format(name=title_of(request.preset.get("name", ""))))
@@ -184,8 +186,8 @@ def _method(study: Study) -> str:
         parts.append(_("{folds} folds by group").format(folds=request.folds))
     elif request.kind != "latency":
         parts.append(_("scored on the project's test photos"))
-    text = ", ".join(parts) or _("Timed on this computer")
-    return f"{text[0].upper()}{text[1:]}."
+    text = " · ".join(parts) or _("Timed on this computer")
+    return _("{method}.").format(method=text[0].upper() + text[1:])
 
 
 def _spread_rows(study: Study) -> list[Row]:

@@ -17,6 +17,8 @@ from .devices import mixed_precision
 # The share of the schedule after which validation groups join the training, where they do.
 JOIN_AT = 0.5
 QUICK_VALIDATION_PIECES = 1000
+_CURVE_MOMENTUM = 0.5
+_NORM = nn.BatchNorm1d | nn.BatchNorm2d
 SETTLING_CROPS = 512
 
 
@@ -50,6 +52,12 @@ class Classification:
         self._order = (-1, self.train)
         level = GROUND_LEVELS.get(store.spec.ground)
         self._ground = None if level is None else level / 255
+        # Statistics that are measured afresh at the end serve only the curve, and must keep up.
+        self._norms = [
+            m for m in network.modules() if isinstance(m, _NORM) and recipe.keep == "last"
+        ]
+        for norm in self._norms:
+            norm.momentum = _CURVE_MOMENTUM
 
     def loss(self, seen: int, count: int) -> tuple[Tensor, Tensor]:
         indices = self._draw(seen, count)
@@ -75,21 +83,17 @@ class Classification:
 
     def settle(self) -> None:
         """Measure batch-norm statistics afresh: running ones lag behind a short, fast run."""
-        norms = [
-            m for m in self.network.modules() if isinstance(m, nn.BatchNorm2d | nn.BatchNorm1d)
-        ]
-        if self._recipe.keep != "last" or not norms:
+        if not self._norms:
             return
-        momenta = [norm.momentum for norm in norms]
-        for norm in norms:
+        for norm in self._norms:
             norm.reset_running_stats()
             norm.momentum = None
         self.network.train()
         with torch.no_grad():
             for seen in range(0, min(SETTLING_CROPS, self._seen // 4 + 1), self._batch):
                 self.loss(seen, self._batch)
-        for norm, momentum in zip(norms, momenta, strict=True):
-            norm.momentum = momentum
+        for norm in self._norms:
+            norm.momentum = _CURVE_MOMENTUM
 
     def state(self) -> Tensors:
         return {} if self.val_logits is None else {"val_logits": self.val_logits}
