@@ -194,8 +194,7 @@ class Hand:
     def undo_everything(self) -> int:
         bench, desk = self.window.bench, self.window.desk
         desk.source.shutdown()
-        for job in bench.jobs.running:
-            job.cancel()
+        bench.jobs.cancel_all()
         bench.go_to("label")
         self._front()
         self._settle()

@@ -109,7 +109,7 @@ class Technician:
     def _photo_list(self) -> None:
         tab = self.window.desk.source.photos_tab
         for feature, field in (("state", tab.state), ("class", tab.piece_class)):
-            self.time(f"filter by {feature}", partial(field.setCurrentIndex, 2))
+            self.time(f"filter by {feature}", partial(field.setCurrentIndex, 1))
             self.wait(partial(field.setCurrentIndex, 0))
         self.time("search by name", partial(tab.search.setText, "77"))
         self.wait(tab.search.clear)

@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from ..core.batches import batches
 from ..core.errors import Problem, TrayLabError, noting
 from ..core.i18n import _
@@ -67,11 +65,6 @@ def hand_over(
         for entry in sorted(stage.iterdir(), key=Path.is_file):  # the database comes last
             shutil.move(entry, folder)
     return result
-
-
-def unfinished_ids(project: Project) -> list[int]:
-    query = sa.select(photos.c.id).where(photos.c.state != PhotoState.DONE)
-    return [id for page in project.pages(query, photos.c.id) for (id,) in page]
 
 
 def summary(result: HandOver) -> str:

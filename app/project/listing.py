@@ -1,8 +1,9 @@
 """Quick queries for lists of photos, which may run to hundreds of thousands."""
 
 import os
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from .project import Project
 from .schema.base import among
 from .schema.labels import photos, pieces
 
+NOT_DONE = PhotoState.NEW, PhotoState.IN_PROGRESS
 _PHOTOS_A_QUERY = 10_000
 
 
@@ -22,7 +24,8 @@ _PHOTOS_A_QUERY = 10_000
 class PhotoFilter:
     text: str = ""
     """Sought in the file's name, and in those of its folders that not all photos share."""
-    state: PhotoState | None = None
+    states: tuple[PhotoState, ...] = ()
+    """With none, any state will do."""
     class_id: int | None = None
 
 
@@ -58,9 +61,23 @@ def relisted(
     return np.sort(np.concatenate([kept, photo_ids(project, wanted, changed)]), kind="stable")
 
 
+def next_not_done(project: Project, listed: Sequence[int], after: int) -> int | None:
+    """The first of the ascending ids after that one, or else before it, that is not done."""
+    for start in (after, 0):
+        while (at := bisect_right(listed, start)) < len(listed):
+            first = sa.select(sa.func.min(photos.c.id)).where(photos.c.id >= listed[at])
+            # A query a state, since each is then one step in the index.
+            firsts = [project.rows(first.where(photos.c.state == s))[0][0] for s in NOT_DONE]
+            if not (start := min(filter(None, firsts), default=0)):
+                break
+            if listed[bisect_right(listed, start) - 1] == start:
+                return start
+    return None
+
+
 def _conditions(project: Project, wanted: PhotoFilter) -> Iterator[sa.ColumnElement[bool]]:
-    if wanted.state:
-        yield photos.c.state == wanted.state
+    if wanted.states:
+        yield photos.c.state.in_(wanted.states)
     if wanted.class_id is not None:
         own = pieces.c.photo_id == photos.c.id
         yield sa.exists().where(own, pieces.c.class_id == wanted.class_id)

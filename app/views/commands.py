@@ -48,7 +48,8 @@ class CommandAction(QAction):
 
     def keys_text(self) -> str:
         native = QKeySequence.SequenceFormat.NativeText
-        return ", ".join(dict.fromkeys(key.toString(native) for key in self.shortcuts()))
+        keys = (key for key in self.shortcuts() if key != QKeySequence("Return"))
+        return ", ".join(key.toString(native) for key in keys) or self.shortcut().toString(native)
 
     def refresh(self) -> None:
         """Bring the look up to date. Only menus grey out, so a key is never left dead."""

@@ -43,7 +43,7 @@ class Desk(QWidget):
         self.rail_actions = dict(zip(WORKSPACES, self.command_actions, strict=False))
         self._lay_out()
         bench.workspace_requested.connect(self.show_workspace)
-        self.source.photo_clicked.connect(self._focus_workspace)
+        self.source.finished.connect(self._focus_workspace)
         self._resume()
 
     @property

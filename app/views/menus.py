@@ -1,5 +1,6 @@
 """The menu bar and the shortcut sheet, both filled from the same commands."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from .commands import CommandAction, Menu
 from .opening import Opener, recent_projects
 from .widgets.basics import button, column, row
 
+_SHEET_ORDER = ("workspace", None, "edit", "view", "file", "help")
 _ON_ANY_PHOTO = (
     (_("Zoom at the pointer"), _("Wheel")),
     (_("Pan"), _("Middle or right drag")),
@@ -37,7 +39,7 @@ class Menus:
 
     def fill(self, actions: Sequence[CommandAction], workspace_title: str) -> None:
         self.actions = actions
-        self._menus["workspace"].setTitle(workspace_title)
+        self._menus["workspace"].setTitle(_with_mnemonic(workspace_title))
         for name, menu in self._menus.items():
             menu.clear()
             for action in actions:
@@ -54,13 +56,12 @@ class Menus:
         sheet.setAlternatingRowColors(True)
         sheet.setHeaderLabels([_("Action"), _("Keys")])
         keyed = [a for a in self.actions if a.command.title and a.command.keys]
-        lines = [
-            *((a.command.title, a.keys_text()) for a in keyed if a.command.menu == "workspace"),
-            *self.gestures,
-            *_ON_ANY_PHOTO,
-            *((a.command.title, a.keys_text()) for a in keyed if a.command.menu != "workspace"),
-        ]
+        keyed.sort(key=lambda action: _SHEET_ORDER.index(action.command.menu))
+        lines = [(action.command.title, action.keys_text()) for action in keyed]
+        own = sum(action.command.menu == "workspace" for action in keyed)
+        lines[own:own] = [*self.gestures, *_ON_ANY_PHOTO]
         sheet.addTopLevelItems([QTreeWidgetItem(list(line)) for line in lines])
+        sheet.setStyleSheet("QTreeView::item { padding: 3px 12px 3px 2px; }")
         sheet.resizeColumnToContents(0)
         dialog = QDialog(self._bar.window())
         dialog.setWindowTitle(_("Shortcuts"))
@@ -85,3 +86,9 @@ class Menus:
             self._recent.addAction(str(folder).replace("&", "&&"), opening)
         if self._recent.isEmpty():
             self._recent.addAction(_("No projects yet")).setEnabled(False)
+
+
+def _with_mnemonic(title: str) -> str:
+    """Alt and its first letter that no other menu has opens it; Alt+W if it has no such letter."""
+    marked, found = re.subn("(?![FEVH])[A-Z]|[a-z]", r"&\g<0>", title, count=1)
+    return marked if found else f"{title}(&W)"

@@ -40,11 +40,14 @@ class Opener:
 
     def choose_project(self) -> None:
         if folder := self.ask_folder(_("Open a project"), projects_folder()):
-            self.open_project(folder)
+            # Someone who comes from labelImg takes the folder of photos for the project.
+            self.open_project(_known_project_of(folder.resolve()) or folder)
 
     def choose_folder(self) -> None:
-        if folder := self.ask_folder(_("Open a folder of photos"), Path.home()):
+        start = Path(preference("photo_folder", Path.home()))
+        if folder := self.ask_folder(_("Open a folder of photos"), start):
             with self._bench.guarded():
+                set_preference("photo_folder", str(folder.parent))
                 self.open_paths([folder])
 
     def open_project(self, folder: Path) -> None:
@@ -97,13 +100,18 @@ class Opener:
         return Path(chosen) if chosen else None
 
 
+def _known_project_of(photos: Path) -> Path | None:
+    folder = preference("folder_projects", {}).get(str(photos))
+    return Path(folder) if folder and is_project(Path(folder)) and not is_project(photos) else None
+
+
 def _project_of(photos: Path) -> "Project":
     """The project that was made for a folder of photos, or else a new one."""
     from ..project.project import Project
 
-    known = preference("folder_projects", {})
-    if str(photos) in known and is_project(Path(known[str(photos)])):
-        return Project.open(known[str(photos)])
+    if folder := _known_project_of(photos):
+        return Project.open(folder)
     project = Project.create(unused_path(projects_folder() / safe_name(photos.name)))
+    known = preference("folder_projects", {})
     set_preference("folder_projects", known | {str(photos): str(project.folder)})
     return project

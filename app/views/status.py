@@ -1,6 +1,9 @@
 """Messages and running jobs: the banner over the workspace, and the status bar."""
 
-from PySide6.QtCore import QTimer
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QProgressBar, QStatusBar, QWidget
 
 from ..core.i18n import _
@@ -14,27 +17,41 @@ MOST_DETAILS = 5_000
 
 
 class Banner(QFrame):
-    """Says what went wrong without stopping the work."""
+    """Says what went wrong, or where a result lies, without stopping the work."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.setStyleSheet(
-            "Banner { background: rgba(230, 159, 0, 25%); border-bottom: 1px solid #e69f00; }"
-        )
         self.message = text_label(wrap=True)
         self._details: list[str] = []
+        self._folder = QUrl()
         self._more = button(_("Show all"), self._show_details)
-        layout = row(self.message, self._more, button(_("Dismiss"), self.hide), margin=6)
+        self._open = button(_("Open the folder"), lambda: QDesktopServices.openUrl(self._folder))
+        buttons = self._more, self._open, button(_("Dismiss"), self.hide)
+        for each in buttons:  # a click must leave the keys with the workspace
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        layout = row(self.message, *buttons, margin=6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
-        bench.warned.connect(self._show)
+        bench.warned.connect(self._warn)
+        bench.folder_written.connect(self._offer)
         bench.project_changed.connect(self.hide)
 
-    def _show(self, text: str, details: list[str]) -> None:
+    def _warn(self, text: str, details: list[str]) -> None:
+        self._details, self._folder = details, QUrl()
+        self._show(text, "230, 159, 0")
+
+    def _offer(self, text: str, folder: Path) -> None:
+        self._details, self._folder = [], QUrl.fromLocalFile(folder)
+        self._show(text, "0, 158, 115")
+
+    def _show(self, text: str, rgb: str) -> None:
+        self.setStyleSheet(
+            f"Banner {{ background: rgba({rgb}, 25%); border-bottom: 1px solid rgb({rgb}); }}"
+        )
         self.message.setText(text[:600])
-        self._details = details
-        self._more.setVisible(bool(details))
+        self._more.setVisible(bool(self._details))
+        self._open.setVisible(not self._folder.isEmpty())
         self.show()
 
     def _show_details(self) -> None:

@@ -11,6 +11,12 @@ from .opening import Opener, recent_projects
 from .theme import icon
 from .widgets.basics import column, heading, row, text_label
 
+_CHOICE_STYLE = (
+    "QCommandLinkButton { border: 1px solid transparent; border-radius: 4px; }"
+    "QCommandLinkButton:hover { background: palette(base); }"
+    "QCommandLinkButton:focus { background: palette(base); border-color: palette(highlight); }"
+)
+
 
 class Welcome(QWidget):
     def __init__(self, opener: Opener) -> None:
@@ -44,7 +50,9 @@ class Welcome(QWidget):
             choice.clicked.connect(offers[name][2])
             choice.setIcon(QIcon())
             choice.setIconSize(QSize(32, 32))
-            choice.setFixedHeight(60)
+            choice.setFixedHeight(56)
+            choice.setAutoDefault(True)  # which is what lets Enter press it
+            choice.setStyleSheet(_CHOICE_STYLE)
         self._recent_title = heading(_("Recent projects"))
         self.recent = QListWidget()
         self.recent.setMaximumHeight(150)
@@ -82,6 +90,8 @@ class Welcome(QWidget):
             item.setData(Qt.ItemDataRole.UserRole, str(folder))
         for widget in (self._recent_title, self.recent):
             widget.setVisible(self.recent.count() > 0)
+        self.recent.setCurrentRow(0)
+        (self.recent if self.recent.count() else self.buttons["sample"]).setFocus()
 
     def _open_recent(self, item: QListWidgetItem) -> None:
         if self.isVisible():  # one click may also count as activating

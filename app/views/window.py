@@ -8,8 +8,9 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from ..core.i18n import _
 from ..core.user import preference, set_preference
-from .commands import CommandAction
+from .commands import Command, CommandAction
 from .menus import Menus
 from .opening import Opener, remember
 from .status import Banner, StatusBar
@@ -42,6 +43,12 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.menus = Menus(self.menuBar(), self.opener)
         commands = window_commands(self.bench, self.opener, self.menus, self._travel)
+        commands += [
+            Command(
+                _("Dismiss the message"), self.banner.hide, ["Shift+Esc"], "view", separated=True
+            ),
+            Command(_("Stop the running jobs"), self.bench.jobs.cancel_all, ["Ctrl+."], "view"),
+        ]
         self._own_actions = [CommandAction(command, self.bench, self) for command in commands]
         self.bench.project_closing.connect(self._stop_desk)
         self.bench.project_changed.connect(self._show_project)

@@ -44,6 +44,8 @@ class Workbench(QObject):
     piece_requested = Signal(int)
     notified = Signal(str)
     warned = Signal(str, list)
+    folder_written = Signal(str, object)
+    """What was written and the `Path` of its folder, for a banner that offers to open it."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

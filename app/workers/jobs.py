@@ -179,12 +179,15 @@ class Jobs(QObject):
         self._workers.append(Latest(self.relay, self.failed.emit))
         return self._workers[-1]
 
+    def cancel_all(self) -> None:
+        for job in self._threads:
+            job.cancel()
+
     def stop_all(self) -> None:
         """Cancel everything and wait. No callback of the stopped work runs afterwards."""
+        self.cancel_all()
         threads, self._threads = self._threads, {}
         workers, self._workers = self._workers, []
-        for job in threads:
-            job.cancel()
         for worker in workers:
             worker.close()
         for thread in threads.values():

@@ -11,6 +11,7 @@ from traylab.core.pieces import Piece
 from traylab.imaging.photos import write_photo
 
 A, B, C = (20, 20, 80, 80), (120, 20, 180, 80), (20, 150, 80, 210)
+CROWD = [labelled((x, y, x + 5, y + 5)) for x in range(0, 390, 10) for y in range(0, 290, 10)]
 
 
 @pytest.fixture
@@ -214,9 +215,8 @@ def test_a_box_is_chosen_made_moved_and_resized_with_no_mouse(person):
 
 
 def test_a_large_edit_runs_as_a_job_and_the_screen_follows_every_edit(person, project):
-    many = [labelled((x, y, x + 5, y + 5)) for x in range(0, 390, 10) for y in range(0, 290, 10)]
     with project.edit() as edit:
-        edit.add_pieces(1, many)
+        edit.add_pieces(1, CROWD)
     for keys in (["Ctrl+A", "2"], ["Esc", "E", "1"], ["Delete"], ["Ctrl+Z"], ["Ctrl+Z"] * 2):
         person.press(*keys)
         assert list(person.canvas.overlay.pieces) == person.pieces
@@ -241,3 +241,33 @@ def test_a_command_may_edit_the_project_that_the_window_shows(person, project, c
         (A, "bad"),
         (C, "good"),
     ]
+
+
+def test_space_passes_over_done_photos_and_those_filtered_out(person, project, tmp_path):
+    for name, done in (("done", True), ("other", False), ("last", False)):
+        add_photo(project, noise_photo(tmp_path / f"{name}.png"), [labelled(A)], done=done)
+    bench = person.window.bench
+    bench.show_photo(2)
+    person.window.desk.source.photos_tab.search.setText("s")  # first, second and last
+    visited = []
+    for _ in range(3):
+        person.settle()
+        person.press("Space")
+        visited.append(bench.photo.id)
+    assert visited == [5, 1, 2]
+    assert [photo.id for photo in project.photos() if photo.state != "done"] == [4]
+
+
+def test_a_crowded_photo_is_read_in_the_background_and_never_shows_late(person, project):
+    with project.edit() as edit:
+        *_others, last = edit.add_pieces(2, CROWD)
+    QTest.keyClick(person.canvas, "d")
+    assert not person.canvas.overlay.pieces
+    person.press("A")
+    assert len(person.canvas.overlay.pieces) == 3
+    person.window.bench.go_to_piece(2, last)
+    person.settle()
+    assert [piece.id for piece in person.canvas.selection] == [last]
+    assert not person.canvas.fitted
+    person.press("A")
+    assert person.canvas.fitted

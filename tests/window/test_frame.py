@@ -10,7 +10,7 @@ from driving import LEFT, PLAIN, Person
 from making import add_photo, labelled, noise_photo
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from traylab.core.user import log_file
 from traylab.project.project import Project
@@ -105,3 +105,35 @@ def test_random_clicks_and_keys_break_nothing_and_are_all_undone():
     figures = json.loads(ended.stdout)
     assert (figures["log"], figures["not_restored"], ended.returncode) == ("", [], 0)
     assert figures["edits_undone"] > 0
+
+
+def test_a_folder_gets_a_project_that_enter_reopens_from_the_first_page(person, window, tmp_path):
+    bench = window.bench
+    for _ in range(2):
+        bench.set_project(None)
+        window.opener.open_paths([noise_photo(tmp_path / "trays/a.png").parent])
+        person.settle()
+        assert (bench.project.name, len(bench.project.photos())) == ("trays", 1)
+    bench.set_project(None)
+    person.press("Return")
+    assert bench.project.name == "trays"
+
+
+def test_a_splitter_that_is_made_late_is_remembered_too(person, window, project):
+    def late_splitter():
+        person.settle()
+        pages = QTabWidget()
+        pages.addTab(QWidget(), "first")
+        window.desk.stack.setCurrentIndex(window.desk.stack.addWidget(pages))
+        person.settle()
+        splitter = QSplitter()
+        for _ in range(2):
+            splitter.addWidget(QWidget())
+        pages.setCurrentIndex(pages.addTab(splitter, "second"))
+        person.settle()
+        return splitter
+
+    drag_handle(splitter := late_splitter(), -200)
+    dragged = splitter.sizes()
+    window.bench.set_project(Project.open(project.folder))
+    assert late_splitter().sizes() == dragged != sorted(dragged, reverse=True)

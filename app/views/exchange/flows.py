@@ -20,6 +20,8 @@ from ..workbench import Workbench
 
 if TYPE_CHECKING:
     from ...project.augmenting import Augmenting
+    from ...project.colleagues import HandOver
+    from ...project.exporting import ExportResult
 
 T = TypeVar("T")
 
@@ -119,6 +121,14 @@ def _tell(bench: Workbench, problems: Sequence[Problem], notes: Sequence[str]) -
         bench.warn(text, lines)
 
 
+def _show_written(bench: Workbench, lines: list[str], result: "ExportResult | HandOver") -> None:
+    if result.problems:
+        bench.notify(lines[0])
+        _tell(bench, result.problems, lines)
+    else:
+        bench.folder_written.emit(" ".join(lines), result.folder)
+
+
 def import_labels(bench: Workbench) -> None:
     from .forms import ImportDialog
 
@@ -130,8 +140,7 @@ def export_dataset(bench: Workbench, augmenting: "Augmenting | None" = None) -> 
     from .forms import ExportDialog
 
     def report(result: exporting.ExportResult) -> None:
-        bench.notify(text := exporting.summary(result))
-        _tell(bench, result.problems, [f"{text} {' '.join(result.notes)}"] if result.notes else [])
+        _show_written(bench, [exporting.summary(result), *result.notes], result)
 
     def start(out: Path, options: exporting.ExportOptions) -> None:
         options = replace(options, augmenting=augmenting)
@@ -152,20 +161,19 @@ def export_dataset(bench: Workbench, augmenting: "Augmenting | None" = None) -> 
 
 
 def hand_over(bench: Workbench, photo_ids: Sequence[int]) -> None:
-    from ...project import colleagues
+    from ...project import colleagues, listing
     from .forms import HandOverDialog
 
     def report(result: colleagues.HandOver) -> None:
-        bench.notify(colleagues.summary(result))
-        bench.show_problems(result.problems)
+        _show_written(bench, [colleagues.summary(result)], result)
 
     def start(ids: Sequence[int], folder: Path) -> None:
         work = partial(colleagues.hand_over, bench.project, ids, folder)
         bench.jobs.start(_("Copying photos"), work, report)
 
-    project = bench.project
+    project, not_done = bench.project, listing.PhotoFilter(states=listing.NOT_DONE)
     bench.jobs.start(
         _("Counting photos"),
-        lambda progress: colleagues.unfinished_ids(project),
+        lambda progress: listing.photo_ids(project, not_done).tolist(),
         lambda unfinished: HandOverDialog(bench, photo_ids, unfinished, start).open(),
     )

@@ -111,7 +111,7 @@ class ExportDialog(FormDialog):
             self.format.addItem(title, kind)
         self.format.setCurrentIndex(max(self.format.findData(preference("export_format")), 0))
         self.folder = PathField()
-        self.split = QCheckBox(_("Split by group"))
+        self.split = QCheckBox(_("Split for training"))
         self.split.setToolTip(_("Like photos stay on one side. Photos that have a split keep it."))
         self.val = self._share(_("validation "), DEFAULT_RATIO[1])
         self.test = self._share(_("test "), DEFAULT_RATIO[2])

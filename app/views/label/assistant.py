@@ -6,7 +6,7 @@ The finder and the models are imported on the worker, since they take a moment t
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog
 
 from ...core.i18n import _
@@ -24,6 +24,8 @@ SUGGEST_AFTER_MS = 120
 
 
 class Assistant(QObject):
+    suggesting_changed = Signal()
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._editor = editor
@@ -38,6 +40,10 @@ class Assistant(QObject):
     @property
     def busy(self) -> bool:
         return self._pause.isActive() or self._bench.jobs.busy
+
+    @property
+    def suggesting(self) -> bool:
+        return self._suggester.busy
 
     @property
     def method(self) -> "Method":
@@ -121,7 +127,13 @@ class Assistant(QObject):
             self._pause.start()
         elif self._bench.photo and not all(piece.confirmed for piece in self._editor.pieces):
             project, photo_id = self._bench.project, self._bench.photo.id
-            self._suggester.submit(lambda: _suggest_on(project, photo_id), lambda _result: None)
+            self._suggester.submit(lambda: _suggest_on(project, photo_id), self._ended, self._ended)
+            self.suggesting_changed.emit()
+
+    def _ended(self, outcome: "Suggested | Exception") -> None:
+        self.suggesting_changed.emit()
+        if isinstance(outcome, Exception):
+            self._bench.show_error(outcome)
 
 
 def _suggest_on(project: Project, photo_id: int) -> "Suggested":

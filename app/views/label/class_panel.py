@@ -43,12 +43,15 @@ class ClassPanel(QWidget):
         for confirmed, box in self.states.items():
             box.clicked.connect(partial(self._toggle_state, confirmed))
         self.selected = text_label(wrap=True, muted=True)
+        self.selected.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.selected.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)  # so nothing jumps
         self.command_actions = [CommandAction(c, self._bench, self.table) for c in self._edits()]
         tools = QToolBar(iconSize=QSize(18, 18))
         tools.addActions(list(self.command_actions))
         parts = self.table, tools, self.new_class, *self.states.values(), self.selected
         self.setLayout(column(heading(_("Classes")), *parts, margin=6))
         editor.refreshed.connect(self._refresh)
+        editor.canvas.selection_changed.connect(self._highlight)
         editor.canvas.selection_changed.connect(self._describe_selection)
 
     def _make_table(self) -> QTreeWidget:
@@ -110,9 +113,8 @@ class ClassPanel(QWidget):
         for item, name in zip(self._items, [*(c.name for c in classes), None], strict=True):
             item.setText(_COUNT, str(counts[name]))
             item.setIcon(_EYE, self._eyes[name in editor.hidden_classes])
-            if name == editor.drawing_class and not editor.canvas.selection:
-                self.table.setCurrentItem(item)
         self._items[-1].setHidden(not counts[None])
+        self._highlight()
         states = Counter(piece.confirmed for piece in editor.pieces)
         titles = {True: _("Confirmed, solid: {count}"), False: _("Suggested, dashed: {count}")}
         for confirmed, box in self.states.items():
@@ -134,6 +136,13 @@ class ClassPanel(QWidget):
             item.setTextAlignment(
                 _COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             )
+
+    def _highlight(self) -> None:
+        """The selection's class or, with nothing selected, the class to draw."""
+        editor = self._editor
+        names = {piece.class_name for piece in editor.canvas.selection} or {editor.drawing_class}
+        rows = [known.position for known in self._listed or () if names == {known.name}]
+        self.table.setCurrentIndex(self.table.model().index(rows[0] if rows else -1, _NAME))
 
     def _describe_selection(self) -> None:
         selection = self._editor.canvas.selection

@@ -10,11 +10,11 @@ from ...core.boxes import Box, as_box
 from ...core.classes import UNCLASSED_COLOUR
 from ...core.errors import TrayLabError
 from ...core.i18n import _
-from ...core.photos import Photo
+from ...core.photos import Photo, PhotoState
 from ...core.pieces import Piece, boxes_of
 from ...project import piece_edits
 from ...project.journal import Change
-from ...project.listing import piece_count, summaries
+from ...project.listing import next_not_done, piece_count, summaries
 from ...project.region import set_tray_region, tray_region
 from ..workbench import Workbench
 from . import geometry
@@ -94,20 +94,28 @@ class Editor(QObject):
         self.canvas.set_pieces(shown, self.bench.colours)
         self.refreshed.emit()
 
-    def turn(self, step: int) -> bool:
+    def turn(self, step: int) -> None:
         if (photo_id := self._neighbour(step)) is not None:
             self.bench.show_photo(photo_id)
-        return photo_id is not None
 
     def finish_and_turn(self) -> None:
         if unfinished := [piece for piece in self.pieces if not piece.labelled]:
             self._point_out(unfinished)
-            told = _("Not done yet: {count} selected. Press Enter to accept, or a digit to class.")
+            told = _("Not done yet: {count} selected. Press Enter to accept, or a number to class.")
             self.bench.notify(told.format(count=len(unfinished)))
         elif self.canvas.picture and not self.reading:  # what nobody has seen is not checked
-            piece_edits.finish_photo(self.bench.project, self.photo.id)
-            if not self.turn(1):
-                self.bench.notify(_("Done. That was the last photo."))
+            self._finish(self.photo)
+
+    def _finish(self, photo: Photo) -> None:
+        bench = self.bench
+        piece_edits.finish_photo(bench.project, photo.id)
+        following = next_not_done(bench.project, bench.listed_photo_ids, photo.id)
+        if not self.pieces and photo.state != PhotoState.DONE:
+            told = _("{file} now counts as an empty tray. If it is not, press Ctrl+Z.")
+            bench.notify(told.format(file=photo.path.name))
+        elif following is None:
+            bench.notify(_("Every listed photo is done. Check them in Review, or export (Ctrl+E)."))
+        bench.show_photo(following or self._neighbour(1) or photo.id)
 
     def choose_class(self, position: int) -> None:
         if position >= len(self.bench.classes):
@@ -127,7 +135,11 @@ class Editor(QObject):
         work = partial(piece_edits.accept_pieces, self.bench.project, ids, bulk=len(selected) != 1)
 
         def report(count: int) -> None:
-            if count < len(ids):
+            if not selected:
+                self.canvas.end_reveal()
+            if not ids:
+                self.bench.notify(_("No suggestions are left on this photo."))
+            elif count < len(ids):
                 told = _(
                     "{count} have no class yet. Class a few of each kind, and the rest will follow."
                 )
@@ -181,6 +193,7 @@ class Editor(QObject):
         if not self.canvas.abandon():
             self.canvas.select([])
             self.canvas.set_tool(Tool.SELECT)
+            self.canvas.end_reveal()
 
     def select_all(self) -> None:
         self.canvas.select(piece.id for piece in self.pieces)

@@ -40,6 +40,7 @@ class LabelWorkspace(Workspace):
         self.setFocusProxy(self.canvas)
         self.editor.refreshed.connect(self._refresh)
         self.canvas.tool_changed.connect(self._refresh)
+        self.assistant.suggesting_changed.connect(self._refresh)
         bench.photo_changed.connect(self._check_file)
         self.editor.show_photo()
         self._check_file()
@@ -55,6 +56,8 @@ class LabelWorkspace(Workspace):
             if action.command.separated:
                 toolbar.addSeparator()
             toolbar.addAction(action)
+        for turning in self.command_actions[:2]:  # arrows need no words, and Done needs the room
+            turning.setPriority(turning.Priority.LowPriority)
         return toolbar
 
     def _make_empty_panel(self) -> QWidget:
@@ -89,14 +92,16 @@ class LabelWorkspace(Workspace):
     def _advice(self, photo: Photo) -> str:
         pieces, name = self.editor.pieces, self.editor.drawing_class or _("No class")
         tools = {
-            Tool.DRAW: _("Drag, or click two corners, to box a “{name}”. A digit picks the class."),
-            Tool.PICK: _("Click a piece to box it as “{name}”. A digit picks the class."),
+            Tool.DRAW: _(
+                "Drag, or click two corners, to box a “{name}”. A number picks the class."
+            ),
+            Tool.PICK: _("Click a piece to box it as “{name}”. A number picks the class."),
             Tool.REGION: _("Drag round the tray. On photos of this size, F looks only there."),
         }
         if self.canvas.tool in tools:
             return tools[self.canvas.tool].format(name=title_of(name))
         if photo.state == PhotoState.DONE:
-            return _("This photo is done. D goes to the next.")
+            return _("This photo is done. D goes to the next, and Space to the next that is not.")
         if not pieces:
             return _(
                 "Press F to find all pieces, or W to draw a box. Space marks the tray as empty."
@@ -104,12 +109,14 @@ class LabelWorkspace(Workspace):
         if not self.bench.classes:
             return _("Add your classes on the right.")
         if any(piece.class_name is None for piece in pieces):
+            if self.assistant.suggesting:
+                return _("Suggesting classes…")
             return _(
-                "Select a few pieces of each kind and press their digit. The rest will follow."
+                "Select a few pieces of each kind and press their number. The rest will follow."
             )
         if not all(piece.confirmed for piece in pieces):
             return _(
-                "Correct wrong suggestions with a digit (N shows the doubtful), then press Enter."
+                "Correct wrong suggestions with a number (N shows the doubtful), then press Enter."
             )
         return _("Press Space to mark the photo done and go on.")
 

@@ -30,7 +30,7 @@ VIEWS: dict[Show, View] = {
     ),
     "mistakes": View(
         _("Likely mistakes"),
-        _("A model that had not seen these names another class. Enter keeps, a number corrects."),
+        _("Each looks more like the class named under it. A number corrects it; Enter keeps it."),
         _("None found. The check needs several confirmed pieces of at least two classes."),
     ),
     "bulk": View(

@@ -85,8 +85,8 @@ class ReviewWorkspace(Workspace):
 
     def _action_panel(self) -> ActionPanel:
         on_selection = [
-            button(_("Accept (Enter)"), self._settle, primary=True),
-            button(_("Find its like (L)"), self._sort_like),
+            button(_("Class is right (Enter)"), self._settle, primary=True),
+            button(_("Sort by likeness (L)"), self._sort_like),
             button(_("Show on photo (O)"), self._open_current),
             button(_("Delete"), self._delete),
         ]
@@ -169,7 +169,9 @@ class ReviewWorkspace(Workspace):
         self._tiles = tiles
         self.grid.show_tiles(tiles, tiles.sections(), keep_place=again)
         if len(chosen):
-            self.grid.select(np.flatnonzero(np.isin(tiles.ids, chosen)))
+            self.grid.select(rows := np.flatnonzero(np.isin(tiles.ids, chosen)))
+            if len(rows) == 1:  # or the arrows would go on from where it lay before
+                self.grid.current = self.grid.anchor = int(rows[0])
         if (page := self.grid if len(tiles) else self.empty) is not self._middle.currentWidget():
             self._middle.setCurrentWidget(page)
             if self.isVisible() and not self.panel.new_class.hasFocus():

@@ -18,6 +18,8 @@ LEAST_WIDTH = 200
 
 class SourcePanel(QTabWidget):
     photo_clicked = Signal()
+    finished = Signal()
+    """A photo or a filter was chosen, so the keys belong to the workspace again."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(documentMode=True)
@@ -28,9 +30,11 @@ class SourcePanel(QTabWidget):
         self.addTab(self.photos_tab, _("Photos"))
         self.addTab(self._camera_page, _("Camera"))
         self.setMinimumWidth(LEAST_WIDTH)
-        self.photos_tab.photos.clicked.connect(self.photo_clicked)
-        self.photos_tab.photos.activated.connect(self.photo_clicked)
-        self.photos_tab.search.returnPressed.connect(self.photo_clicked)
+        tab = self.photos_tab
+        for chosen in (tab.photos.clicked, tab.photos.activated, tab.search.returnPressed):
+            chosen.connect(self.photo_clicked)
+        for chosen in (self.photo_clicked, tab.state.activated, tab.piece_class.activated):
+            chosen.connect(self.finished)
         self.currentChanged.connect(self._make_camera)
         bench.capture_requested.connect(self._offer_camera)
 

@@ -161,6 +161,7 @@ class PhotoList(QTableView):
         if self.rows.ids[row : row + 1] != [photo_id]:
             self.selectionModel().clear()
         elif row != self.currentIndex().row():
+            self.updateGeometries()  # or it could not scroll to rows that have only just come
             model = self.selectionModel()
             model.setCurrentIndex(self.rows.index(row), model.SelectionFlag.ClearAndSelect)
 

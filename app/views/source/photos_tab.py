@@ -10,13 +10,19 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from ...core.i18n import _, title_of
 from ...core.photos import PhotoState, Split
 from ...project.journal import Change
-from ...project.listing import PhotoFilter, photo_ids, relisted, state_counts
+from ...project.listing import NOT_DONE, PhotoFilter, photo_ids, relisted, state_counts
 from ...project.photo_edits import remove_photos
 from ...project.splits import set_split
 from ..commands import Command, CommandAction
 from ..widgets.basics import column, row, swatch, text_label
 from ..workbench import Workbench
 from .photo_list import STATE_TITLES, PhotoList
+
+_STATE_CHOICES = (
+    (_("Any state"), ()),
+    (_("Not done"), NOT_DONE),
+    *((title, (state,)) for state, title in STATE_TITLES.items()),
+)
 
 
 class PhotosTab(QWidget):
@@ -29,9 +35,7 @@ class PhotosTab(QWidget):
         self._place = 0
         self.search = QLineEdit(placeholderText=_("Search by name"), clearButtonEnabled=True)
         self.state = QComboBox()
-        self.state.addItem(_("Any state"))
-        for state, title in STATE_TITLES.items():
-            self.state.addItem(title, state)
+        self.state.addItems([title for title, _states in _STATE_CHOICES])
         self.piece_class = QComboBox()
         self.piece_class.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -87,15 +91,19 @@ class PhotosTab(QWidget):
         )
 
     def _filter(self) -> PhotoFilter:
-        state = self.state.currentData()
-        return PhotoFilter(
-            self.search.text().strip(), state and PhotoState(state), self.piece_class.currentData()
-        )
+        states = _STATE_CHOICES[self.state.currentIndex()][1]
+        return PhotoFilter(self.search.text().strip(), states, self.piece_class.currentData())
 
     def _relist(self) -> None:
         project, wanted = self._bench.project, self._filter()
         self._changed = set()
-        self._lister.submit(lambda: (photo_ids(project, wanted), state_counts(project)), self._show)
+        self._lister.submit(lambda: (photo_ids(project, wanted), state_counts(project)), self._open)
+
+    def _open(self, found: tuple[np.ndarray, dict[PhotoState, int]]) -> None:
+        """A new filter turns to its first photo, unless it lists the current one."""
+        self._show(found)
+        if (ids := self._bench.listed_photo_ids) and not self.photos.currentIndex().isValid():
+            self._bench.show_photo(ids[0])
 
     def _catch_up(self) -> None:
         """Waiting for the answer under way keeps a long import from discarding every one."""

@@ -69,7 +69,7 @@ class CropGrid(QAbstractScrollArea):
         self._strip = strip
         self._side = self._asked_side = 72 if strip else 88
         self._selected = np.zeros(0, bool)
-        self._anchor = 0
+        self.anchor = 0
         self._pressed: tuple[QPoint, np.ndarray] | None = None
         self._marquee: QRect | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -85,7 +85,7 @@ class CropGrid(QAbstractScrollArea):
     ) -> None:
         """`tiles` may be any sequence, and is asked only for what is on screen."""
         self.tiles, self.sections = tiles, sections
-        self.current = self._anchor = max(min(self.current, len(tiles) - 1), 0) * keep_place
+        self.current = self.anchor = max(min(self.current, len(tiles) - 1), 0) * keep_place
         self._selected, self._pressed = np.zeros(len(tiles), bool), None
         self._lay_out()
         if not keep_place:
@@ -117,8 +117,8 @@ class CropGrid(QAbstractScrollArea):
     def go_to(self, row: int, *, extend: bool = False) -> None:
         """Select a tile, or all from the last one chosen to it, and bring it on screen."""
         self.current = row
-        self._anchor = self._anchor if extend else row
-        self.select(slice(min(row, self._anchor), max(row, self._anchor) + 1))
+        self.anchor = self.anchor if extend else row
+        self.select(slice(min(row, self.anchor), max(row, self.anchor) + 1))
         self._scroll_to(row)
 
     def _scroll_to(self, row: int) -> None:
@@ -162,14 +162,14 @@ class CropGrid(QAbstractScrollArea):
         point = event.position().toPoint() + self._area().topLeft()
         adding = bool(event.modifiers() & _Modifier.ControlModifier)
         if (section := self._header_at(point)) is not None:
-            self.current = self._anchor = self.places.rows_of(section).start
+            self.current = self.anchor = self.places.rows_of(section).start
             self.select(self.places.rows_of(section), add=adding)
             return
         self._pressed = point, np.flatnonzero(self._selected & adding)
         if (row := self._row_at(point)) is None:
             self.select((), add=adding)
         elif adding:
-            self.current = self._anchor = row
+            self.current = self.anchor = row
             self._selected[row] ^= True
             self.select((), add=True)
         else:

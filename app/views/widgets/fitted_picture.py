@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...workers.pictures import as_qimage
@@ -10,11 +10,11 @@ from ..theme import PHOTO_GROUND
 
 
 class FittedPicture(QWidget):
-    def __init__(self, *, smooth: bool = True) -> None:
+    def __init__(self, *, smooth: bool = True, ground: QColor = PHOTO_GROUND) -> None:
         """Without `smooth`, pixels stay square, so that the view adds no enlargement of its own."""
         super().__init__()
         self.image = QImage()
-        self._smooth = smooth
+        self._smooth, self._ground = smooth, ground
         self.setMinimumSize(96, 96)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -24,7 +24,7 @@ class FittedPicture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), PHOTO_GROUND)
+            painter.fillRect(self.rect(), self._ground)
             if not self.image.isNull():
                 place = QRect(self.rect())
                 place.setSize(

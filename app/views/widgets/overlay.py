@@ -13,7 +13,7 @@ from ...core.classes import UNCLASSED_COLOUR
 from ...core.i18n import title_of
 from ...core.pieces import Piece, boxes_of
 
-CAPTION_FROM_PX = 80
+CAPTION_FROM_PX = 60
 MOST_CAPTIONS = 150
 
 
@@ -23,10 +23,14 @@ def as_rect(box: Box) -> QRectF:
 
 def draw_boxes(painter: QPainter, boxes: np.ndarray) -> None:
     """Qt reads the array as its own rectangles, since making each takes longer than drawing it."""
-    if len(boxes):
-        rects = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]], dtype=np.float64)
-        rects = np.ascontiguousarray(rects)
+    rects = np.empty((len(boxes), 4), np.float64)
+    rects[:, :2], rects[:, 2:] = boxes[:, :2], boxes[:, 2:] - boxes[:, :2]
+    dot = 1 / painter.deviceTransform().m11()
+    # On a fine screen one thin line is too faint, and two are cheaper than a wide one.
+    lines = max(round(painter.device().devicePixelRatioF()), 1)
+    for _line in range(lines if len(rects) else 0):
         painter.drawRects(cast(QRectF, wrapInstance(rects.ctypes.data, QRectF)), len(rects))
+        rects += -dot, -dot, 2 * dot, 2 * dot
 
 
 def thin_pen(colour: QColor | str, *, dashed: bool = False) -> QPen:

@@ -51,10 +51,12 @@ class PhotoView(QWidget):
         self._coarse_path: Path | None = None
         self._framed: tuple[int, int] | None = None
         self.fitted = True
+        self._revealing = False
         self._grabbed: QPointF | None = None
 
     def show_file(self, path: Path, neighbours: Sequence[Path] = ()) -> None:
         """Load in the background. The old picture goes at once, so nothing is drawn on it."""
+        self.end_reveal()
         self.picture, self.advice, self._coarse_path = None, "", path
         self._loader.load(path, neighbours, self._set_picture, lambda e: self.clear(str(e)))
         self.update()
@@ -89,7 +91,7 @@ class PhotoView(QWidget):
         return QRectF(self.to_photo(rect.topLeft()), self.to_photo(rect.bottomRight()))
 
     def set_view(self, scale: float, origin: QPointF, *, fitted: bool = False) -> None:
-        self.fitted = fitted
+        self.fitted, self._revealing = fitted, False
         if (scale, origin) != (self.scale, self.origin):
             self.scale, self.origin = scale, origin
             self.update()
@@ -117,6 +119,12 @@ class PhotoView(QWidget):
         if self.picture:
             close = min(self.width(), self.height()) / (6 * max(rect.width(), rect.height()))
             self._centre(rect.center(), min(max(close, self._fit_scale(self.picture)), MOST_ZOOM))
+            self._revealing = True
+
+    def end_reveal(self) -> None:
+        """Undo the zoom of `reveal`. One that the user chose stays."""
+        if self._revealing:
+            self.fit()
 
     @property
     def middle(self) -> QPointF:
