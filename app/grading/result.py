@@ -61,7 +61,8 @@ class Result:
 
     @property
     def corrected(self) -> int:
-        return sum(p.checked not in (None, p.as_read) for p in self.lot.pieces if not p.added)
+        checked = (p for p in self.lot.pieces if p.checked is not None and not p.added)
+        return sum(piece.checked != piece.as_read for piece in checked)
 
     @property
     def added(self) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..core.errors import TrayLabError
-from ..core.i18n import _
+from ..core.i18n import _, spellings
 from .project import Project
 from .schema.base import among
 from .schema.lots import TEXT_DETAILS, lots, reports, trays
@@ -73,13 +73,17 @@ def search_lots(
         query = query.where(day >= since.isoformat())
     if until:
         query = query.where(day <= until.isoformat())
-    fields = [*(lots.c[name] for name in TEXT_DETAILS), lots.c.summary["grade"].as_string()]
+    grade = lots.c.summary["grade"].as_string()
+    fields = [*(lots.c[name] for name in TEXT_DETAILS), grade]
+    with project.reading() as connection:
+        grades = set(connection.scalars(sa.select(grade).distinct()) if text else ()) - {None}
     for word in text.split():
+        translated = [name for name in grades if any(word in title for title in spellings(name))]
         reported = sa.select(reports.c.lot_id).where(
             reports.c.number.icontains(word, autoescape=True)
         )
         matches = (field.icontains(word, autoescape=True) for field in fields)
-        query = query.where(sa.or_(lots.c.id.in_(reported), *matches))
+        query = query.where(sa.or_(lots.c.id.in_(reported), grade.in_(translated), *matches))
     return _entries(project, query.order_by(lots.c.graded_at.desc(), lots.c.id.desc()))
 
 

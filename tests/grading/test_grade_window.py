@@ -244,7 +244,7 @@ def test_a_past_lot_is_found_plotted_and_reopened(inspector, cli, project, write
     inspector.grade.tabs.setCurrentWidget(history)
     inspector.type_in(history.search, "nor")
     inspector.settle()
-    assert len(history.table.lots.entries) == 1 and len(history.plot.listDataItems()) == 1
+    assert len(history.table.lots.entries) == 1 and "No supplier" in history.plot.legend.text()
     history.table.setFocus()
     inspector.press("Return")
     assert inspector.page.details.fields["name"].text() == "north"

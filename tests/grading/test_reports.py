@@ -117,6 +117,7 @@ def test_lots_are_found_and_their_defects_followed_by_supplier(
     assert [lot["name"] for lot in found["lots"]] == ["3", "1"] and (
         tmp_path / "trend.svg"
     ).exists()
+    assert len(cli("lots", project.folder, "--search", "一级 Wu")["lots"]) == 1  # Grade 1
     assert cli("lots", project.folder, "--until", "2001-01-01")["lots"] == []
     assert len(cli("lots", project.folder, "--since", "0001-01-01")["lots"]) == 3
     lines = trend(search_lots(project))

@@ -1,6 +1,6 @@
 """The trays of the open lot: their photos, their masses and scales, and checking their pieces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import partial
 
 from PySide6.QtCore import QLineF, QPointF, Qt
@@ -28,7 +28,7 @@ class CheckingPanel(QWidget):
         self._session = session
         self.selected: list[PieceKey] = []
         self._answered: set[PieceKey] = set()
-        self._present: set[PieceKey] = set()
+        self._present: Set[PieceKey] = set()
         self._shown: Tray | None = None
         self._digests: list[str] = []
         self.tabs = QTabBar(expanding=False, drawBase=False)
@@ -138,7 +138,7 @@ class CheckingPanel(QWidget):
         state = self._session.state
         digests = [tray.digest for tray in state.lot.trays]
         new = [number for number, digest in enumerate(digests) if digest not in self._digests]
-        present = set(state.result.sample.keys)
+        present = state.pieces.keys()
         added, self._digests, self._present = list(present - self._present), digests, present
         self.selected = added if len(added) == 1 else [k for k in self.selected if k in present]
         self._list_trays(new[-1] if new else self.tabs.currentIndex())
@@ -172,9 +172,8 @@ class CheckingPanel(QWidget):
         if before is None or before.digest != tray.digest:
             self.view.show_file(state.photos[tray.digest])
         if tray is not before:
-            classes = state.lot.classes
-            colours = dict(zip(classes, state.colours, strict=True))
-            self.view.set_pieces([piece.as_piece(classes) for piece in tray.pieces], colours)
+            colours = dict(zip(state.lot.classes, state.colours, strict=True))
+            self.view.set_pieces(state.drawn[tray], colours)
         own = (key for key in self.selected if key[0] == tray.digest)
         marked = [state.pieces[key] for key in own if key in state.pieces]
         note = _measures(tray, marked[0]) if len(marked) == 1 else ""

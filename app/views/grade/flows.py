@@ -46,7 +46,8 @@ class Flows:
             return [*(known or (c.name for c in self._project.classes())), UNKNOWN]
 
         def show(names: list[str]) -> None:
-            RulesDialog(self._parent, project_rules(self._project), names, self.use_rules).open()
+            dialog = RulesDialog(self._parent, project_rules(self._project), names, self.use_rules)
+            self._session.after_edits(dialog.open)  # making it is a long enough pause
 
         self._session.run(_("Rules"), classes, show)
 

@@ -88,20 +88,30 @@ class HistoryPage(QWidget):
                 )
 
     def _show(self, entries: list[LotEntry], lines: Lines) -> None:
-        from .trend_plot import TrendPlot
-
         self.table.show_entries(entries)
         if entries or self.search.text():
             self.count.setText(_("Lots: {count}").format(count=len(entries)))
         else:
             self.count.setText(_("Graded lots will be listed here."))
         self._list_classes(entries)
+        self._plot_next(lines)
+
+    def _plot_next(self, lines: Lines) -> None:
+        """Apart from the table, so that the window answers keys in between."""
+        self._reader.submit(lambda: lines, self._plot)
+
+    def _plot(self, lines: Lines) -> None:
+        from .trend_plot import TrendPlot
+
         if self.plot is None:
             self.plot = TrendPlot()
+            self.plot.hide()
             self._splitter.addWidget(self.plot)
             self._splitter.setSizes([3000, 2000])
-        self.plot.show_lines(lines)
-        self.plot.setVisible(bool(lines))
+            self._plot_next(lines)
+        else:
+            self.plot.show_lines(lines)
+            self.plot.setVisible(bool(lines))
 
     def _list_classes(self, entries: list[LotEntry]) -> None:
         chosen = self.plotted.currentData()

@@ -23,11 +23,28 @@ from .choosers import ask_rules, ask_target
 from .limit_row import Bound, LimitRow, icon_button
 
 
+class NameField(QLineEdit):
+    """Shows a name that came with TrayLab translated, and keeps it unless it is changed."""
+
+    def __init__(self, name: str = "") -> None:
+        super().__init__()
+        self.show_name(name)
+
+    @property
+    def stored(self) -> str:
+        return self._name if self.text() == title_of(self._name) else self.text()
+
+    def show_name(self, name: str) -> None:
+        self._name = name
+        self.setText(title_of(name))
+
+
 class GradeBox(QFrame):
     def __init__(self, grade: Grade, classes: Sequence[str], editor: "RulesDialog") -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
         self._classes = classes
-        self.name = QLineEdit(grade.name, placeholderText=_("The grade's name"))
+        self.name = NameField(grade.name)
+        self.name.setPlaceholderText(_("The grade's name"))
         self.name.setMaximumWidth(260)
         self.name.setStyleSheet("font-weight: 600")
         self.rows: list[LimitRow] = []
@@ -49,7 +66,7 @@ class GradeBox(QFrame):
         self._limits.addWidget(made)
 
     def document(self) -> dict[str, Any]:
-        return {"name": self.name.text(), "limits": [limit.document() for limit in self.rows]}
+        return {"name": self.name.stored, "limits": [limit.document() for limit in self.rows]}
 
     def _remove_sender(self) -> None:
         if isinstance(limit := self.sender(), LimitRow):
@@ -67,7 +84,7 @@ class RulesDialog(FormDialog):
     ) -> None:
         super().__init__(parent, _("Rules"), _("Use these rules"))
         self._classes, self._use = classes, use
-        self.name = QLineEdit()
+        self.name = NameField()
         self.grades: list[GradeBox] = []
         self.lightest, self.heaviest = Bound(None, 1e6, " g"), Bound(None, 1e6, " g")
         self._list, page = column(), QWidget()
@@ -91,7 +108,7 @@ class RulesDialog(FormDialog):
         self.show_rules(rules or Rules(_("My rules"), (Grade(_("Grade 1"), ()),)))
 
     def show_rules(self, rules: Rules) -> None:
-        self.name.setText(rules.name)
+        self.name.show_name(rules.name)
         for bound, mass in zip(
             (self.lightest, self.heaviest), rules.piece_mass_g or (-1, -1), strict=True
         ):
@@ -106,7 +123,7 @@ class RulesDialog(FormDialog):
         masses = None if lightest is heaviest is None else [lightest or 0, heaviest or 1e6]
         grades = [box.document() for box in self.grades]
         return rules_from(
-            {"format": FORMAT, "name": self.name.text(), "piece_mass_g": masses, "grades": grades}
+            {"format": FORMAT, "name": self.name.stored, "piece_mass_g": masses, "grades": grades}
         )
 
     def apply(self) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...core.errors import Problem, TrayLabError
 from ...core.i18n import _
+from ...core.pieces import Piece
 from ...core.progress import Progress
 from ...grading import store
 from ...grading.distributions import Distribution, class_colours, distributions
@@ -19,6 +20,7 @@ from ...grading.reports.issuing import standing
 from ...grading.result import Result
 from ...project.lots import Report, delete_lots
 from ...sources.folder import photo_paths
+from ...workers.memory import release_freed_memory
 from ..workbench import Workbench
 
 UNDO_STEPS = 200
@@ -35,6 +37,7 @@ class LotState:
     photos: dict[str, Path] = field(default_factory=dict)
     """Where each tray's photo is to be seen, by digest."""
     pieces: dict[PieceKey, TrayPiece] = field(default_factory=dict)
+    drawn: dict[Tray, list[Piece]] = field(default_factory=dict)
     report: Report | None = None
     as_reported: bool = False
 
@@ -117,6 +120,7 @@ class Session(QObject):
         def work(progress: Progress) -> LotState:
             before = self.grader.next_lot(self.lot.id) if finished(self.state) else self.lot
             lot = self.grader.add_photos(before, photo_paths(paths, problems), problems, progress)
+            release_freed_memory()
             return (
                 self.state if lot is before else self._state(store.save(self.project, lot, before))
             )
@@ -167,8 +171,13 @@ class Session(QObject):
             distributions(result.sample),
             {tray.digest: self._photo(result.lot, tray) for tray in result.lot.trays},
             dict(zip(result.sample.keys, result.lot.pieces, strict=True)),
+            {tray: self._drawn(result.lot, tray) for tray in result.lot.trays},
             *standing(self.project, result.lot),
         )
+
+    def _drawn(self, lot: Lot, tray: Tray) -> list[Piece]:
+        classes = lot.classes
+        return self.state.drawn.get(tray) or [piece.as_piece(classes) for piece in tray.pieces]
 
     def _photo(self, lot: Lot, tray: Tray) -> Path:
         """A file that has changed since it was graded is never shown under the old boxes."""
