@@ -21,6 +21,7 @@ from typing import Any
 import click
 import cv2
 import numpy as np
+from stopwatch import seconds
 
 import traylab
 from traylab.cli.common import table
@@ -45,9 +46,7 @@ def tray(size: tuple[int, int]) -> np.ndarray:
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return (time.perf_counter() - start) * 1000
+    return 1000 * seconds(work, 1)
 
 
 def speed(reference: Path) -> Iterator[Row]:
@@ -107,8 +106,8 @@ class Driver:
                 raise click.ClickException("The window never got there.")
             self._loop.processEvents(self._loop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def pause(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
+    def pause(self, length: float) -> None:
+        end = time.monotonic() + length
         self.until(lambda: time.monotonic() > end)
 
     def shows(self, exact: bool) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import numpy as np
 from simulated_lots import simulate, tilted_sheet
-from stopwatch import seconds
+from stopwatch import command_seconds, seconds
 
 from traylab.cli.common import table
 from traylab.core.boxes import bounds, match
@@ -149,13 +149,12 @@ def speed(work: Path) -> Iterator[Row]:
 
             grade()
             yield f"{name}_12mp_400_pieces_s", seconds(grade, 7), f"<= {target}"
-    command = [sys.executable, "-m", "traylab", "grade", str(sample(work)), str(photo)]
     for name, more, target in (
         ("cold", [], "< 2.5"),
         ("cold_with_pdf", ["--report", str(work / "r.pdf")], ""),
     ):
-        run_it = partial(subprocess.run, [*command, *more], check=True, capture_output=True)
-        yield f"{name}_command_12mp_s", seconds(run_it, 3), target
+        times = [command_seconds("grade", sample(work), photo, *more) for _run in range(3)]
+        yield f"{name}_command_12mp_s", np.median(times), target
 
 
 def batch(work: Path) -> Iterator[Row]:

@@ -5,17 +5,36 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from traylab.core.groups import Grouping
+from traylab.grading.grader import choose_model
 from traylab.grading.lot import Lot, LotModel, Tray, TrayPiece
 from traylab.grading.marker_sheet import MARKER_MM, SHEETS, marker_cells
 from traylab.grading.measuring import given_scale, size_of
 from traylab.grading.result import Result
 from traylab.grading.rule_files import example_rules
 from traylab.grading.rules import Limit
+from traylab.imaging.photos import PhotoFile, write_photo
 from traylab.imaging.render import STAR_ANISE_CLASSES, render_tray
+from traylab.project.project import Project
+from traylab.project.splits import set_grouping
+from traylab.runs.instant import train_instant
 
 PIECES, HELD_OUT_PER_CLASS = 400, 100
 RULES = example_rules()["star-anise"]
 PIXELS_PER_MM = 10
+
+
+def trained_project(folder: Path, size: tuple[int, int], count: int) -> Path:
+    """Three labelled trays of so many pieces, and a grading model learned from them."""
+    with Project.create(folder, "star-anise") as project:
+        set_grouping(project, Grouping("photo"))
+        for seed in range(3):
+            tray = render_tray(seed, size=size, count=count)
+            write_photo(path := project.folder / "photos" / f"{seed}.jpg", tray.rgb)
+            with project.edit() as edit:
+                edit.add_pieces(*edit.add_photos([PhotoFile(path).facts()], done=True), tray.pieces)
+        choose_model(project, train_instant(project))
+    return project.folder
 
 
 def simulate(accuracy: float, checked: float, lots: int) -> tuple[np.ndarray, float, float]:
