@@ -100,7 +100,7 @@ def through_window(folder: Path, size: str) -> None:
         row(feature, "window", size, *in_window(act, lambda: not bench.busy))
 
     in_window(lambda: None, lambda: bench.has_project and not bench.busy)
-    timed("open Train", lambda: bench.go_to("train"))
+    timed("open Train", window.desk.rail_actions["train"].trigger)
     workspace = window.desk.workspace
     for title, model in TRAINED.items():
         workspace.setup.cards.choose(model)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QComboBox, QSplitter, QTableView, QWidget
 
 from ...core.i18n import _
@@ -17,6 +17,7 @@ from ..widgets.fitted_picture import FittedPicture
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_PAPER = QColor("white")
 _SCREEN_DPI = 130
 _WIDEST_COLUMN = 420
 
@@ -81,7 +82,11 @@ class StudyResults(QWidget):
         self._drawer = drawer
         self.remarks = text_label(wrap=True, muted=True)
         self.tables, self.charts = fitted_choice(), fitted_choice()
-        self.cells, self.view, self.picture = Cells(self), QTableView(), FittedPicture()
+        self.cells, self.view, self.picture = (
+            Cells(self),
+            QTableView(),
+            FittedPicture(ground=_PAPER),
+        )
         self.view.setModel(self.cells)
         self.view.verticalHeader().hide()
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -1,6 +1,7 @@
 """The chosen run: how it is going or how it went, and what can be done with it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -34,12 +35,18 @@ class RunDetails(QWidget):
         self.headline.setWordWrap(True)
         self.notices = text_label(wrap=True)
         self.notices.setStyleSheet("color: #d55e00")
-        self.curves, self.tabs = Curves(), QTabWidget()
-        self.tabs.addTab(self.curves, _("Curves"))
+        self.tabs = QTabWidget()
         layout = column(self.headline, self._method, self.notices, buttons, self.tabs)
         layout.setStretch(4, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._fill_tab)
+
+    @cached_property
+    def curves(self) -> Curves:
+        """Made when there is a run to show, since plots take as long as the rest of Train."""
+        curves = Curves()
+        self.tabs.addTab(curves, _("Curves"))
+        return curves
 
     def show_runs(self, runs: Sequence[Run], status: Status | None = None) -> None:
         """Curves of them all, and the rest for the first."""

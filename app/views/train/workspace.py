@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -25,6 +24,7 @@ from ...runs.explain import can_explain
 from ...runs.tasks import TASKS
 from ...workers.training import Trainer
 from ..commands import Command
+from ..studies.panel import StudiesPanel
 from ..widgets.basics import EmptyPanel, button, row, text_label
 from ..widgets.form_dialog import FormDialog
 from ..workbench import Workbench
@@ -33,9 +33,6 @@ from .details import RunDetails, task_of
 from .gradcam import GradCamDialog
 from .setup import Setup
 from .tables import RunsTable
-
-if TYPE_CHECKING:
-    from ..studies.panel import StudiesPanel
 
 SETUP_WIDTH = 290
 # A terminal, another window or a study may be training in this project too.
@@ -171,14 +168,12 @@ class TrainWorkspace(Workspace):
     def _open_studies(self) -> None:
         page = self.tabs.currentWidget()
         if page.layout() is None:
-            from ..studies.panel import StudiesPanel
-
             self.studies = StudiesPanel(self.bench)
             page.setLayout(row(self.studies))
         if self.tabs.currentIndex():
             self.studies.refresh()
 
-    def _studies(self) -> "StudiesPanel":
+    def _studies(self) -> StudiesPanel:
         self.tabs.setCurrentIndex(1)
         return self.studies
 
