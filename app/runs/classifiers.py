@@ -12,6 +12,7 @@ from ..core.photos import Split
 from ..core.progress import Progress
 from ..project.examples import PhotoExamples, examples
 from ..project.project import Project
+from .affording import affordable
 from .catalogue import INSTANT
 from .finishing import Finished, finish_model
 from .frozen import LEFT_OUT, Frozen, FrozenPhoto, RunFiles
@@ -43,8 +44,8 @@ def freeze(project: Project, settings: RunSettings) -> tuple[Frozen, list[str]]:
     photos = [photo for photo in photos if max(photo.labels) != LEFT_OUT]
     if settings.model != INSTANT:
         photos = with_validation(photos, len(classes), settings)
-    frozen = Frozen(settings, classes, photos)
-    return frozen, notices_about(frozen, [name for name in wanted if name not in present])
+    frozen, notices = affordable(Frozen(settings, classes, photos), [e.photo for e in found])
+    return frozen, notices + notices_about(frozen, [name for name in wanted if name not in present])
 
 
 def class_names(project: Project, settings: RunSettings) -> dict[str, str]:

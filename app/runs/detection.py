@@ -20,6 +20,7 @@ from ..project.augmenting import training_augmenting
 from ..project.examples import PhotoExamples
 from ..project.project import Project
 from ..project.runs import Run
+from .affording import affordable
 from .blending import fit_blend
 from .classifiers import class_names, frozen_photo, notices_about
 from .detection_scoring import Mistake, Truth, done_photos, score_detector
@@ -47,7 +48,8 @@ def freeze(project: Project, settings: RunSettings) -> tuple[Frozen, list[str]]:
     index = {own: classes.index(name) for own, name in learnt_as.items() if name in present}
     photos = [frozen_photo(project, e, splits.get(e.photo.id, "train"), index) for e in found]
     frozen = Frozen(settings, classes, with_validation(photos, len(classes), settings))
-    notices = notices_about(frozen, [name for name in wanted if name not in present])
+    frozen, notices = affordable(frozen, [example.photo for example in found])
+    notices += notices_about(frozen, [name for name in wanted if name not in present])
     if unfinished := sum(photo.state == "in progress" for photo in project.photos()):
         notices.append(_("Left out, not being done: {count} photos.").format(count=unfinished))
     return frozen, notices

@@ -99,7 +99,7 @@ def in_fold(frozen: Frozen, request: Request, fold: int | None) -> Frozen:
 def _freeze(project: Project, request: Request, settings: RunSettings) -> tuple[Frozen, list[str]]:
     if settings.entry.task == "classify":
         # The same split whichever models take part, and a test part for `instant` too.
-        settings = RunSettings(classes=settings.classes, seed=request.seed)
+        settings = RunSettings(epochs=request.epochs, classes=settings.classes, seed=request.seed)
     if request.folds:
         settings = replace(settings, split=ALL_PHOTOS)
     frozen, notices = supervisor_of(settings).freeze(project, settings)

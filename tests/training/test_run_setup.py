@@ -6,10 +6,12 @@ from berries import add_berries
 from traylab.core.errors import TrayLabError
 from traylab.inference.model import load_model
 from traylab.project.runs import RunState
-from traylab.runs import manage
+from traylab.runs import affording, manage
 from traylab.runs.classifiers import freeze
 from traylab.runs.frozen import Frozen
 from traylab.runs.settings import RunSettings
+from traylab.studies.planning import plan_study
+from traylab.studies.request import Request
 
 MIXED = ["good", "bad"] * 4
 
@@ -118,3 +120,17 @@ def test_models_lists_the_papers_networks(cli):
     listed = {model["name"]: model for model in cli("models")["models"]}
     assert listed["ju-litemobileatt"]["parameters"] == 2_162_364
     assert {"lsh-coatnet", "rj-tinyvit", "improved-alexnet", "instant", "vgg16"} <= set(listed)
+
+
+def test_a_timed_run_takes_the_photos_it_has_time_for_and_keeps_a_rare_class(project, monkeypatch):
+    add_berries(project, [["good"] * 2] * 27 + [["bad"] * 2] * 3)
+    monkeypatch.setattr(affording, "LEAST_PHOTOS", 2)
+    monkeypatch.setattr(affording, "_SECONDS_A_PHOTO", 3600)
+    whole, (short, notices) = (
+        freeze(project, RunSettings(epochs=1))[0],
+        freeze(project, RunSettings()),
+    )
+    assert len(whole.photos) == 30 and sides(short).items() < sides(whole).items()
+    assert sorted(p.labels[0] for p in short.photos if p.split == "train") == [0, 1]
+    assert "6 of the 30 photos" in notices[0]
+    assert len(plan_study(project, Request("repeats")).examples.photos) == 30

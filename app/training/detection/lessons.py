@@ -11,6 +11,7 @@ import numpy as np
 from ...core.progress import Progress
 from ...imaging.box_augment import augment_at_random, balancing_weights
 from ...inference.runtime import in_parallel
+from ...runs.affording import by_turns
 from ...runs.frozen import FrozenPhoto
 from ...runs.recipes import Recipe
 from ..classification import JOIN_AT
@@ -118,7 +119,7 @@ def read_stocks(
         scene = reader.read(photo)
         return take_apart(scene) if scene else None
 
-    ordered, ends = _by_turns(photos), time.monotonic() + seconds
+    ordered, ends = by_turns(photos), time.monotonic() + seconds
     stocks: list[tuple[FrozenPhoto, Stock]] = []
     pixels = 0
     for start in range(0, len(ordered), _PHOTOS_AT_ONCE):
@@ -130,19 +131,6 @@ def read_stocks(
         if pixels > MAX_STOCK_PIXELS or (time.monotonic() > ends and len(stocks) > 64):
             break
     return stocks
-
-
-def _by_turns(photos: Sequence[FrozenPhoto]) -> list[FrozenPhoto]:
-    """Shuffled, and then with the classes taking turns, each photo under its rarest."""
-    totals = Counter(label for photo in photos for label in photo.labels)
-    turns: Counter[int | None] = Counter()
-
-    def turn(photo: FrozenPhoto) -> int:
-        rarest = min(photo.labels, key=totals.__getitem__, default=None)
-        turns[rarest] += 1
-        return turns[rarest]
-
-    return sorted((photos[n] for n in np.random.default_rng(0).permutation(len(photos))), key=turn)
 
 
 def _augmented(scene: Scene, operators: Sequence[str], rng: Rng) -> Scene:
