@@ -11,6 +11,7 @@ from ..core.photos import Photo
 from ..inference.runtime import cores
 from .catalogue import INSTANT
 from .frozen import Frozen, FrozenPhoto
+from .unlabelled import some_photos
 
 LEAST_PHOTOS = 100
 """Of each split, however short the run."""
@@ -29,9 +30,10 @@ def affordable(frozen: Frozen, known: Sequence[Photo]) -> tuple[Frozen, list[str
     kept: set[str] = set()
     for split in ("train", "val", "test"):
         own = [photo for photo in frozen.photos if photo.split == split]
+        most = max(LEAST_PHOTOS, int(min(share, 1) * len(own)))
         # Scores must come from a fair sample, and only learning may favour rare classes.
-        ordered = by_turns(own) if split == "train" else _shuffled(own)
-        kept.update(p.path for p in ordered[: max(LEAST_PHOTOS, int(min(share, 1) * len(own)))])
+        chosen = by_turns(own)[:most] if split == "train" else some_photos(frozen, split, most)
+        kept.update(photo.path for photo in chosen)
     if len(kept) == len(frozen.photos):
         return frozen, []
     notice = _("There is time for {used:,} of the {all:,} photos. More minutes would use more.")
@@ -49,11 +51,7 @@ def by_turns(photos: Sequence[FrozenPhoto]) -> list[FrozenPhoto]:
         turns[rarest] += 1
         return turns[rarest]
 
-    return sorted(_shuffled(photos), key=turn)
-
-
-def _shuffled(photos: Sequence[FrozenPhoto]) -> list[FrozenPhoto]:
-    return [photos[n] for n in np.random.default_rng(0).permutation(len(photos))]
+    return sorted((photos[n] for n in np.random.default_rng(0).permutation(len(photos))), key=turn)
 
 
 def _reading_seconds(frozen: Frozen, known: Sequence[Photo]) -> float:
