@@ -24,7 +24,7 @@ from traylab.core.groups import Grouping
 from traylab.core.photos import Photo
 from traylab.imaging.render import render_tray
 from traylab.inference.model import load_model
-from traylab.inference.runtime import Session
+from traylab.inference.runtime import Session, in_parallel
 from traylab.project.importing import ImportOptions, import_photos
 from traylab.project.project import Project
 from traylab.project.splits import set_grouping
@@ -149,7 +149,8 @@ def speed(models: tuple[str, ...], size: int, batches: tuple[int, ...]) -> None:
                 call = partial(network, torch.rand(batch, 3, size, size))
                 eager[batch] = 1000 * median_seconds(call) / batch
         session = Session(export(Classifier(network), crops, "crops", ("logits", "features")))
-        ours = 1000 * median_seconds(partial(session.run_batches, crops)) / len(crops)
+        as_in_grading = partial(in_parallel, session.run, session.batches(crops))
+        ours = 1000 * median_seconds(as_in_grading) / len(crops)
         times = {f"eager_ms_batch_{batch}": ms for batch, ms in eager.items()}
         ratios = {f"ratio_batch_{batch}": ms / ours for batch, ms in eager.items()}
         report(network=model, size=size, traylab_ms=ours, **times, **ratios)

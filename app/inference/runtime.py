@@ -78,15 +78,6 @@ class Session:
         step = max(self._least_batch, values // items[0].size)
         return [items[start : start + step] for start in range(0, len(items), step)]
 
-    def run_batches(self, items: np.ndarray, outputs: list[str] | None = None) -> list[np.ndarray]:
-        """Each output for one or more items, which are cut into batches and run side by side."""
-        batches = self.batches(items)
-        if self.on_gpu:
-            results = [self.run(batch, outputs) for batch in batches]
-        else:
-            results = in_parallel(lambda batch: self.run(batch, outputs), batches)
-        return [np.concatenate(parts) for parts in zip(*results, strict=True)]
-
 
 @cache
 def _pool() -> ThreadPoolExecutor:
