@@ -12,7 +12,7 @@ from ..project import piece_edits
 from ..project.health import check_health
 from ..project.project import Project
 from ..project.review import SHOWS, SORTS, Query, Review, Show, Sort, settle, upheld, uphold
-from ..project.review_index import PieceIndex, find_ids
+from ..project.review_index import PieceIndex
 from ..project.review_opinions import CLUSTERS, MAX_CLUSTERS, form_opinions
 from .common import Outcome, progress_bar, project_argument, reported, table
 from .documents import piece_document
@@ -63,12 +63,12 @@ def command(
     if set_class and not (ids or choice["cluster"] or choice["class_name"] or choice["limit"]):
         raise click.UsageError(_("Say which pieces, with --piece, --cluster, --class or --limit."))
     with Project.open(folder) as project, progress_bar(_("Comparing pieces")) as progress:
+        if ids:
+            _require(project, ids)
+            return _change(project, sorted(set(ids)), set_class, delete, reviewed=True)
         index = PieceIndex.load(project)
         if health:
             return _health(index, progress)
-        if ids:
-            _require(index, ids)
-            return _change(project, sorted(set(ids)), set_class, delete, reviewed=True)
         listing = _list(project, index, progress, **choice)
         if not actions:
             return listing
@@ -94,7 +94,7 @@ def _list(
         raise TrayLabError(_("The project has no class “{name}”.").format(name=class_name))
     if sort == "likeness" and not like:
         raise click.UsageError(_("Name the piece to compare with, by --like."))
-    _require(index, (like,) if like else ())
+    _require(project, (like,) if like else ())
     show, sort = "clusters" if cluster else show, "likeness" if like else sort
     query = Query(show, sort, positions.get(class_name or ""), like or 0)
     studied = query.needs_opinions or (sort == "doubt" and show != "suggested")
@@ -138,10 +138,9 @@ def _document(review: Review, row: int) -> dict[str, Any]:
     }
 
 
-def _require(index: PieceIndex, ids: tuple[int, ...]) -> None:
-    for id, row in zip(ids, find_ids(index.ids, np.array(ids, int)), strict=True):
-        if row < 0:
-            raise TrayLabError(_("The project has no piece {id}.").format(id=id))
+def _require(project: Project, ids: tuple[int, ...]) -> None:
+    if absent := set(ids) - {piece.id for piece in project.pieces_by_id(ids)}:
+        raise TrayLabError(_("The project has no piece {id}.").format(id=min(absent)))
 
 
 def _change(

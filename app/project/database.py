@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from ..core.errors import TrayLabError
@@ -15,6 +16,11 @@ from .schema import REVISION, metadata
 
 WAIT_FOR_OTHER_WRITER_S = 30
 _PAGE_ROWS = 3000
+
+# SQLite would store a NumPy number as its bytes.
+for _kind in {*np.sctypeDict.values()}:
+    if issubclass(_kind, np.number | np.bool_):
+        sqlite3.register_adapter(_kind, _kind.item)
 
 _version = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -104,7 +105,8 @@ class Journal:
             ).scalar_one()
             ids = range(last + 1, last + 1 + len(rows))
             rows = [{**row, "id": id} for id, row in zip(ids, rows, strict=True)]
-        self.connection.execute(table.insert(), rows)
+        names, marks = ", ".join(rows[0]), ", ".join("?" * len(rows[0]))
+        self._for_each(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", [*rows[0]], rows)
         self._record(Step("delete", table, ids), rows)
         if table is photos:
             self.change.photos_added = True
@@ -119,12 +121,9 @@ class Journal:
         if table is photos and "state" in names:
             self._stated.update(wanted)
         if before:
-            statement = table.update().where(table.c.id == sa.bindparam("row_id"))
-            after = [{**wanted[old["id"]], "row_id": old["id"]} for old in before]
-            for row in after:
-                del row["id"]
-                row.pop("photo_id", None)
-            self.connection.execute(statement, after)
+            changing = sorted(names - {"id", "photo_id"})
+            statement = f"UPDATE {table.name} SET {' = ?, '.join(changing)} = ? WHERE id = ?"
+            self._for_each(statement, [*changing, "id"], [wanted[old["id"]] for old in before])
             self._record(Step("update", table, before), before)
 
     def _delete(self, table: sa.Table, ids: Collection[int]) -> None:
@@ -148,10 +147,14 @@ class Journal:
         cleared = photo["id"] in self._thinned and photo["id"] not in self._stated
         return PhotoState.DONE if was_done and not cleared else PhotoState.NEW
 
+    def _for_each(self, statement: str, names: list[str], rows: Sequence[Row]) -> None:
+        """Straight to SQLite, since SQLAlchemy spends as long on a row as SQLite does."""
+        self.connection.exec_driver_sql(statement, list(map(itemgetter(*names), rows)))
+
     def _rows(self, query: Any, key: sa.Column[int], ids: Collection[int]) -> list[Row]:
-        result = self.connection.execute(query.where(among(key, ids)))
-        names = list(result.keys())
-        return [dict(zip(names, row, strict=True)) for row in result]
+        with self.connection.execute(query.where(among(key, ids))) as result:
+            names, found = list(result.keys()), result.cursor.fetchall()
+        return [dict(zip(names, row, strict=True)) for row in found]
 
     def _record(self, inverse: Step, rows: Sequence[Row]) -> None:
         self.inverse.append(inverse)

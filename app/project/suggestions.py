@@ -113,7 +113,8 @@ def suggest(
     else:
         return Suggested(too_few_classes=True, problems=result.problems)
     for start in range(0, len(waiting), _PHOTOS_A_COMMIT):
-        batch = list(with_pieces(project, waiting[start : start + _PHOTOS_A_COMMIT]))
+        read = with_pieces(project, waiting[start : start + _PHOTOS_A_COMMIT])
+        batch = [(photo, own) for photo, own in read if own]  # one may have been cleared since
         shares = (0.3 + 0.7 * done / len(waiting) for done in (start, start + len(batch)))
         step = part(progress, *shares)
         answers = over_photos(

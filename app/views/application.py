@@ -14,7 +14,7 @@ if sys.platform == "win32":
     import onnxruntime  # noqa: F401  Its DLLs are reported not to load after Qt's.
 
 import shiboken6
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -25,7 +25,7 @@ from .language import translate_qt
 from .theme import apply_theme
 from .window import MainWindow
 
-_NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows")
+_NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows", "qtawesome")
 
 
 def run(path: Path | None) -> int:
@@ -41,6 +41,7 @@ def start(path: Path | None) -> MainWindow:
     application = QApplication(["TrayLab"])
     translate_qt(application)
     application.setStyle("Fusion")
+    application.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     application.setWindowIcon(QIcon(str(shipped("resources", "icon.svg"))))
     apply_theme()
     application.styleHints().colorSchemeChanged.connect(apply_theme)

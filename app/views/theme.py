@@ -1,6 +1,8 @@
 """Light and dark palettes, and icons that follow them."""
 
 from functools import cache
+from pathlib import Path
+from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
@@ -27,6 +29,14 @@ _COLOURS = {
     (_Role.Mid, _Role.Midlight): ("#cfcfcf", "#555555"),
     (_Role.Dark, _Role.Shadow): ("#9e9e9e", "#121212"),
 }
+# Fusion outlines them darker than the window, which can't be seen on a dark one.
+_DARK_TICK_BOXES = (
+    "QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked,"
+    "QAbstractItemView::indicator:unchecked"
+    "{ width: 12px; height: 12px; border: 1px solid #8c8c8c; border-radius: 2px; }"
+    "QRadioButton::indicator:unchecked { border-radius: 7px; }"
+    "QCheckBox::indicator:unchecked:focus { border-color: #7db4f5; }"
+)
 
 
 def apply_theme() -> None:
@@ -40,6 +50,7 @@ def apply_theme() -> None:
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#777" if dark else "#9a9a9a"))
     QApplication.setPalette(palette)
+    cast(QApplication, QApplication.instance()).setStyleSheet(_DARK_TICK_BOXES if dark else "")
     for widget in QApplication.allWidgets():
         if sheet := widget.styleSheet():  # a style sheet keeps the palette that it first met
             widget.setStyleSheet(sheet)
@@ -52,6 +63,14 @@ def is_dark() -> bool:
 @cache
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon. With no colour it is mid grey, which reads on both themes."""
+    return _icon_font().icon(f"mdi6.{name}", color=colour or "#808080")
+
+
+@cache
+def _icon_font() -> Any:
+    """Left to itself, QtAwesome loads a dozen fonts, which stalls the window."""
     import qtawesome
 
-    return qtawesome.icon(f"mdi6.{name}", color=colour or "#808080")
+    files = Path(qtawesome.__file__).with_name("fonts").glob("materialdesignicons6-*")
+    names = {file.suffix: file.name for file in files}
+    return qtawesome.IconicFont(("mdi6", names[".ttf"], names[".json"]))

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
 from alembic import command
@@ -12,6 +13,7 @@ from alembic.migration import MigrationContext
 from making import add_photo, contents, labelled, noise_photo
 
 from traylab.core.errors import TrayLabError
+from traylab.core.pieces import Piece
 from traylab.project import migrations, piece_edits
 from traylab.project.project import Project
 from traylab.project.schema import REVISION, metadata
@@ -120,3 +122,10 @@ def test_an_older_project_is_backed_up_and_survives_a_table_rebuild(filled, tmp_
         assert MigrationContext.configure(connection).get_current_revision() == "next"
         assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
     assert (filled.folder / f"backup-{REVISION}.sqlite").stat().st_size > 0
+
+
+def test_numpy_numbers_are_stored_as_numbers(filled):
+    piece = Piece(tuple(np.float32(BOX)), "good", np.float16(0.5), confirmed=np.True_)
+    (piece_id,) = piece_edits.add_pieces(filled, np.int64(1), [piece], "Add")
+    (stored,) = filled.pieces_by_id([piece_id])
+    assert (stored.box, stored.score, stored.confirmed, stored.photo_id) == (BOX, 0.5, True, 1)
