@@ -70,19 +70,28 @@ def soak(window: Any, minutes: int) -> Iterator[dict[str, float]]:
     session.opened.connect(report)
     began = time.monotonic()
     for minute in range(1, minutes + 1):
-        loop = QEventLoop()
-        QTimer.singleShot(max(round(1000 * (began + 60 * minute - time.monotonic())), 0), loop.quit)
-        loop.exec()
+        resident = resident_mb(until=began + 60 * minute)
         lots = search_lots(bench.project)
         yield {
             "minute": minute,
-            "resident_mb": round(status("VmRSS") / 1024, 1),
+            "resident_mb": round(float(np.median(resident)), 1),
+            "highest_mb": round(max(resident), 1),
             "threads": status("Threads"),
             "open_files": len(list(Path("/proc/self/fd").iterdir())),
             "frames": panel.camera.stream.frame_number,
             "lots": len(lots),
             "reports": sum(bool(lot.report) for lot in lots),
         }
+
+
+def resident_mb(until: float) -> list[float]:
+    """Read every second, since rendering one tray moves it by tens of megabytes."""
+    loop, readings = QEventLoop(), list[float]()
+    while not readings or time.monotonic() < until:
+        QTimer.singleShot(1000, loop.quit)
+        loop.exec()
+        readings.append(status("VmRSS") / 1024)
+    return readings
 
 
 def status(key: str) -> int:

@@ -34,6 +34,7 @@ from traylab.imaging.preset import PAPER
 from traylab.imaging.render import render_tray
 from traylab.project.lots import search_lots
 from traylab.project.project import Project
+from traylab.project.splits import set_split
 from traylab.studies.presets import check_preset
 
 PIECES, LOTS, BATCH, PIXELS = 500, 300, 4, (1316, 988)
@@ -92,6 +93,7 @@ def make(folder: Path, times: int) -> None:
     for number in range(BATCH * times):
         write_photo(folder / "batch" / f"{number}.jpg", render_tray(number, **SMALL_TRAY).rgb)
     with Project.open(trained_project(folder / "project", size, PIECES * times)) as project:
+        set_split(project, [photo.id for photo in project.photos()], "train")  # for the preset
         lot = Grader(project).add_photos(Lot(), [folder / "batch" / "0.jpg"], [])
         # At that zoom the model calls every piece unknown, which would leave nothing to plot.
         known = tuple(replace(piece, unknown=False) for piece in lot.trays[0].pieces)
@@ -236,6 +238,7 @@ def enhancing(window: Any, inputs: Inputs, timed: Callable[..., None]) -> None:
     dialog().target.setText(str(window.bench.project.folder.parent))
     timed("enhance into a file", dialog().accept)
     timed("check a preset", desk.workspace.trial.check)
+    assert desk.workspace.trial.found
     window.bench.go_to("label")
     desk.source.setCurrentIndex(1)
     camera, arrived = desk.source.camera.camera, []

@@ -62,6 +62,8 @@ class Grader:
 
     def retake(self, lot: Lot, old_digest: str, path: Path) -> Lot:
         """Put a new photo in the place of a tray's old one. The tray keeps its mass."""
+        if lot.tray(old_digest) is None:
+            raise TrayLabError(_("The tray to be retaken is no longer in this lot."), path)
         tray = self._tray(edits.remove_tray(lot, old_digest), self._model_of(lot), path)
         return edits.change_tray(lot, old_digest, lambda old: replace(tray, mass_g=old.mass_g))
 

@@ -174,6 +174,15 @@ def test_a_lot_is_named_scaled_and_printed_by_keys_alone(
     assert len(opened) == 1 and not inspector.grade.session.lot.trays
 
 
+def test_tab_reaches_the_fields_and_buttons(inspector, write_tray):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    page, reached = inspector.page, set()
+    for _step in range(40):
+        inspector.press("Tab")
+        reached.add(QApplication.focusWidget())
+    assert {page.details.fields["name"], page.print_button, page.checking.view} <= reached
+
+
 def test_a_verdict_that_arrives_never_takes_the_keys_from_a_field(inspector, window, write_tray):
     inspector.press("Ctrl+L")
     window.bench.photo_arrived.emit(write_tray("a.jpg", count=12)[0])
@@ -190,6 +199,15 @@ def test_a_report_that_would_give_no_grade_is_asked_about(inspector, write_tray,
     assert not opened
     inspector.accept_dialog()
     assert len(opened) == 1
+
+
+def test_a_retake_whose_tray_has_gone_is_a_new_tray(inspector, window, write_tray):
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    inspector.choose("Retake with the camera")
+    inspector.choose("Remove the tray")
+    window.bench.photo_arrived.emit(write_tray("b.jpg", count=9)[0])
+    inspector.settle()
+    assert len(inspector.stored.pieces) == 9
 
 
 def test_a_capture_is_graded_even_from_behind_the_large_live_view(inspector, window, write_tray):

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QWidget
 
 from ...core.boxes import Box
 from ...core.i18n import _
@@ -13,6 +12,7 @@ from ...workers.jobs import Jobs
 from ...workers.pictures import Picture
 from ...workers.preview import Answer
 from ..widgets.basics import row
+from ..widgets.focus_passer import FocusPasser
 from ..widgets.overlay import as_rect
 from ..widgets.photo_view import PhotoView
 
@@ -120,11 +120,11 @@ class WipeView(PhotoView):
         return self.title if exact else _("{title} (draft)").format(title=self.title)
 
 
-class Compare(QWidget):
+class Compare(FocusPasser):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.left, self.view = WipeView(jobs), WipeView(jobs)
-        self.left.divider = 1
+        self.main_part, self.left.divider = self.view, 1
         link_views([self.left, self.view])
         layout = row()
         layout.setSpacing(2)

@@ -60,7 +60,7 @@ class EnhanceWorkspace(Workspace):
         self._rest = QTimer(self, singleShot=True, interval=_KEYS_REST_MS)
         self._lay_out()
         self._connect()
-        self.setFocusProxy(self.compare.view)
+        self.setFocusProxy(self.compare)
         self._show_preset(PAPER)
         with bench.guarded():
             self._show_preset(working_preset(bench.project))
@@ -153,6 +153,7 @@ class EnhanceWorkspace(Workspace):
         files.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.controls)
         WheelGuard(scroll).watch(self.controls)

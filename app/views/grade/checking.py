@@ -15,6 +15,7 @@ from ...grading.reports.contents import scale_title
 from ...grading.rules import UNKNOWN
 from ..commands import Command
 from ..widgets.basics import button, column, plain_tip, row, text_label
+from ..widgets.focus_passer import FocusPasser
 from .details_bar import detail_text
 from .dialogs import ScaleDialog
 from .session import Session
@@ -22,7 +23,7 @@ from .strip import PieceStrip
 from .tray_view import Tool, TrayView
 
 
-class CheckingPanel(QWidget):
+class CheckingPanel(FocusPasser):
     def __init__(self, session: Session, beside: QWidget) -> None:
         super().__init__()
         self._session = session
@@ -48,7 +49,7 @@ class CheckingPanel(QWidget):
         for box in (tray_row, top, layout):
             box.setStretch(0, 1)
         self.setLayout(layout)
-        self.setFocusProxy(self.strip.grid)
+        self.main_part = self.strip.grid
         self._connect()
 
     @property

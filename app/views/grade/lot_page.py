@@ -12,6 +12,7 @@ from ...grading.grader import grading_model
 from ...grading.reports.issuing import LABORATORY_SETTING
 from ...grading.rule_files import project_rules, rules_title
 from ..widgets.basics import EmptyPanel, button, column, row, text_label
+from ..widgets.focus_passer import FocusPasser
 from .checking import CheckingPanel
 from .choosers import ask_photos
 from .details_bar import DetailsBar
@@ -23,7 +24,7 @@ from .verdict_banner import VerdictBanner
 ONE_PHOTO_A_LOT = "one_photo_a_lot"
 
 
-class LotPage(QWidget):
+class LotPage(FocusPasser):
     def __init__(self, session: Session, flows: Flows) -> None:
         super().__init__()
         self._session, self._flows, self._bench = session, flows, session.bench
@@ -72,7 +73,7 @@ class LotPage(QWidget):
             self._unnamed.setVisible(not self._session.project.setting(LABORATORY_SETTING))
             page, focus = self._waiting_page()
         self.stack.setCurrentWidget(page)
-        self.setFocusProxy(focus)
+        self.main_part = focus
         # A digit that is meant for a field must never class a piece.
         if page is not before and self.isVisible() and not self.details.has_focus:
             self.setFocus()
@@ -111,7 +112,7 @@ class LotPage(QWidget):
 
     def photo_arrived(self, path: Path) -> None:
         digest, self._retaking = self._retaking, None
-        if digest:
+        if digest and self._session.lot.tray(digest):
             self._retake(digest, path)
         else:
             self.add_photos([path], unasked=True)
