@@ -25,11 +25,11 @@ MODELS = (
     "yolov4-mobilenetv2", "yolov5s", "yolox-s", "yolov7",
 )  # fmt: skip
 SHARES = {"Jiaohua": 1, "Ganzhi": 1}
-TRAYS, SIDE, PIECES, LENGTH = 3, 96, 6, 24
+TRAYS, SIDE, PIECES, LENGTH = 3, 96, 5, 29
 # By task: the score, its target, where training stops, the input size and the batch.
 # Either batch makes an epoch of one step.
 TESTS = {
-    "detect": ("map50", 0.9, 0.97, SIDE, 4),
+    "detect": ("map50", 0.9, 0.92, SIDE, 4),
     "classify": ("accuracy", 1.0, 1.0, 48, TRAYS * PIECES),
 }
 

@@ -21,6 +21,8 @@ STRIDE, ANCHORS = 16, 9
 PROPOSED_FROM = 0.05
 _WIDTH, _POOLED, _HIDDEN = 512, 7, 4096
 _LEARNT_A_PICTURE = 128
+# With 25,088 inputs, the first dense layer would overshoot at a rate that suits the convolutions.
+_POOLED_SCALE = 0.2
 
 
 class FirstStage(NamedTuple):
@@ -79,7 +81,7 @@ class FasterRcnn(DetectorNetwork):
         proposals = moved(anchors[chosen], first.offsets.detach()[pictures, chosen])
         places = torch.cat([pictures[:, None].float(), proposals], dim=1)
         pooled = roi_align(features, places, _POOLED, 1 / STRIDE, sampling_ratio=2, aligned=True)
-        logits, nudges = self.head(pooled)
+        logits, nudges = self.head(pooled * _POOLED_SCALE)
         nudges = nudges.float().reshape(-1, 1 + self.classes, 4)
         centres = cell_centres(features, STRIDE)
         return Regions(first, centres, pictures, cells, proposals, logits.float(), nudges)
