@@ -24,7 +24,7 @@ class History:
         return self.done[-1].title if self.done else None
 
     def add(self, entry: Entry, steps: list[Step]) -> None:
-        """A long job adds to its one entry, which keeps its place among the edits made meanwhile."""
+        """A long job adds to its one entry, which keeps its place among edits made meanwhile."""
         if not (entry.steps and entry in reversed(self.done)):
             entry.steps.clear()
             self.done.append(entry)

@@ -43,6 +43,7 @@ def photo_ids(
     """Those that pass the filter, of all photos or of some, in ascending order."""
     # One row of text: fetching a row for each id takes ten times as long.
     query = sa.select(sa.func.group_concat(photos.c.id)).where(*_conditions(project, wanted))
+    parts: Iterator[sa.ColumnElement[bool]]
     if within is None:
         last = project.rows(sa.select(sa.func.max(photos.c.id)))[0][0] or 0
         firsts = range(1, last + 1, _PHOTOS_A_QUERY)

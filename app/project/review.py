@@ -176,11 +176,12 @@ def settle(
     """
     with project.edit(_("Set class") if class_name else _("Accept suggestions")) as edit:
         values = {"confirmed": True, "confirmed_by": user_name()}
-        fresh, usable = ~pieces.c.confirmed, pieces.c.class_id.is_not(None)
+        fresh = ~pieces.c.confirmed
+        usable = sa.true() if class_name else pieces.c.class_id.is_not(None)
         if class_name:
             class_id = edit.class_id(class_name)
             values |= {"class_id": class_id, "score": None}
-            fresh, usable = fresh | pieces.c.class_id.is_distinct_from(class_id), sa.true()
+            fresh |= pieces.c.class_id.is_distinct_from(class_id)
         count, looked_at, seen = 0, set(), set(seen)
         for batch in batches(ids):
             chosen = among(pieces.c.id, batch), usable

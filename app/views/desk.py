@@ -114,8 +114,7 @@ class Desk(QWidget):
             )
 
     def _focus_workspace(self) -> None:
-        if self.workspace.focusProxy():
-            self.workspace.setFocus()
+        self.workspace.setFocus()
 
     def _switch_focus(self) -> None:
         if self.source.isAncestorOf(QApplication.focusWidget() or self):

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
-
 from .commands import Command, CommandAction
+from .widgets.focus_passer import FocusPasser
 from .workbench import Workbench
 
 
-class Workspace(QWidget):
+class Workspace(FocusPasser):
     """Made when first shown in a project, and destroyed when that project closes."""
 
     gestures: Sequence[tuple[str, str]] = ()

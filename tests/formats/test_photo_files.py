@@ -24,6 +24,7 @@ from PIL import Image
 from traylab.imaging.photos import read_photo
 from traylab.project.exporting import ExportOptions, export_dataset
 from traylab.project.project import Project
+from traylab.workers.pictures import Picture
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -111,6 +112,8 @@ def test_a_108_megapixel_photo_opens(project, tmp_path):
     Image.new("L", (12000, 9000), 200).save(tmp_path / "phone.jpg")
     assert not bring(project, tmp_path / "phone.jpg").problems
     assert [(one.width, one.height) for one in project.photos()] == [(12000, 9000)]
+    shown = Picture.read(tmp_path / "phone.jpg")
+    assert (shown.width, shown.levels[0].pixelColor(5, 5).red()) == (12000, 200)
 
 
 def test_a_header_that_claims_gigapixels_is_refused_naming_the_limit(project, tmp_path):

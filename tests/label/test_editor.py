@@ -3,7 +3,7 @@ import pytest
 from driving import CTRL, Person, middle
 from making import add_photo, labelled, noise_photo
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTreeWidget
 
@@ -185,7 +185,9 @@ def test_a_class_is_added_by_typing_its_name(person):
     person.click_on(entry)
     QTest.keyClicks(entry, "<b>mould 1</b>")
     person.press("Return")
-    assert person.label.classes.table.topLevelItem(2).text(1) == "<b>mould 1</b>"
+    item = person.label.classes.table.topLevelItem(2)
+    tip = QTextDocumentFragment.fromHtml(item.toolTip(1)).toPlainText()
+    assert item.text(1) == tip == "<b>mould 1</b>"
 
 
 def test_a_missing_photo_says_what_to_do(person, tmp_path):

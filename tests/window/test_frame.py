@@ -10,7 +10,7 @@ from driving import LEFT, PLAIN, Person
 from making import add_photo, labelled, noise_photo
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
 from traylab.core.user import log_file
 from traylab.project.project import Project
@@ -137,3 +137,20 @@ def test_a_splitter_that_is_made_late_is_remembered_too(person, window, project)
     dragged = splitter.sizes()
     window.bench.set_project(Project.open(project.folder))
     assert late_splitter().sizes() == dragged != sorted(dragged, reverse=True)
+
+
+def test_tab_and_f6_reach_every_field(person, window):
+    def reached():
+        for _ in range(30):
+            person.press("Tab")
+            yield QApplication.focusWidget()
+
+    tab, classes = window.desk.source.photos_tab, person.label.classes
+    assert {tab.search, tab.state, classes.new_class, classes.table} <= set(reached())
+    person.press("Ctrl+2")
+    review = window.desk.workspace
+    assert {review.filters.sort, review.panel.classes, review.grid} <= set(reached())
+    person.press("Ctrl+1", "F6")
+    assert tab.photos.hasFocus()
+    person.press("F6")
+    assert person.canvas.hasFocus()

@@ -79,7 +79,7 @@ class ClassPanel(QWidget):
             *self._edits(),
             Command(
                 _("Hide or show the class"),
-                lambda: self._clicked(self.table.currentItem(), _EYE),
+                lambda: self._clicked(self._items[self._row()], _EYE),
                 enabled=lambda: self._row() >= 0,
             ),
         ]

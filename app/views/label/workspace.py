@@ -37,7 +37,7 @@ class LabelWorkspace(Workspace):
         self._pages.addWidget(self._make_empty_panel())
         self._pages.addWidget(self.canvas)
         self._lay_out()
-        self.setFocusProxy(self.canvas)
+        self.main_part = self.canvas
         self.editor.refreshed.connect(self._refresh)
         self.canvas.tool_changed.connect(self._refresh)
         self.assistant.suggesting_changed.connect(self._refresh)

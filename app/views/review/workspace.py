@@ -48,7 +48,7 @@ class ReviewWorkspace(Workspace):
         for page in (pieces, self.health):
             self._pages.addWidget(page)
         self.setLayout(column(self.tabs, self._pages, margin=6))
-        self.setFocusProxy(self.grid)
+        self.main_part = self.grid
         self._connect()
         self._show()
 

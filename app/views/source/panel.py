@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget
 
 from ...core.i18n import _
 from ..widgets.basics import column
+from ..widgets.focus_passer import FocusPasser
 from ..workbench import Workbench
 from .photos_tab import PhotosTab
 
@@ -26,7 +27,8 @@ class SourcePanel(QTabWidget):
         self._bench = bench
         self.photos_tab = PhotosTab(bench)
         self.camera: CameraPanel | None = None
-        self._camera_page = QWidget()
+        self._camera_page = FocusPasser()
+        self._camera_page.main_part = self.tabBar()
         self.addTab(self.photos_tab, _("Photos"))
         self.addTab(self._camera_page, _("Camera"))
         self.setMinimumWidth(LEAST_WIDTH)
@@ -53,4 +55,4 @@ class SourcePanel(QTabWidget):
 
             self.camera = CameraPanel(self._bench)
             self._camera_page.setLayout(column(self.camera))
-            self._camera_page.setFocusProxy(self.camera)
+            self._camera_page.main_part = self.camera

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from ...core.i18n import _, title_of
 from ...core.photos import PhotoState, Split
@@ -15,6 +15,7 @@ from ...project.photo_edits import remove_photos
 from ...project.splits import set_split
 from ..commands import Command, CommandAction
 from ..widgets.basics import column, row, swatch, text_label
+from ..widgets.focus_passer import FocusPasser
 from ..workbench import Workbench
 from .photo_list import STATE_TITLES, PhotoList
 
@@ -25,7 +26,7 @@ _STATE_CHOICES = (
 )
 
 
-class PhotosTab(QWidget):
+class PhotosTab(FocusPasser):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
@@ -45,7 +46,7 @@ class PhotosTab(QWidget):
         filters = row(self.state, self.piece_class)
         filters.setStretch(1, 1)
         self.setLayout(column(self.search, filters, self.photos, self.tally, margin=4))
-        self.setFocusProxy(self.photos)
+        self.main_part = self.photos
         self.photos.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.command_actions = [CommandAction(c, bench, self.photos) for c in self._commands()]
         self._list_classes()
