@@ -44,8 +44,8 @@ def plot_trend(entries: Sequence[LotEntry], target: Path) -> None:
 
     if not (lines := trend(entries)):
         raise TrayLabError(_("None of these lots has rules that name a defect."))
-    style = {"text.parse_math": False, "font.family": figure_fonts()}
-    with rc_context(style), replacing(target) as draft:
+    fonts = figure_fonts()
+    with rc_context({"text.parse_math": False, "font.family": fonts}), replacing(target) as draft:
         figure = Figure((8, 4), dpi=150, layout="constrained")
         axes, drawn = figure.subplots(), []
         for colour, (moments, share, low, high) in zip(

@@ -1,15 +1,17 @@
 import shutil
+from dataclasses import replace
 
 import openpyxl
 import pypdf
 import pytest
 from driving import Person, middle
 from making import add_photo
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from traylab.grading import store
+from traylab.grading import edits, store
+from traylab.grading.reports.exporting import export_report
 from traylab.grading.rule_files import example_rules, project_rules, save_rules
 from traylab.project.lots import reports_of, search_lots, waiting_lots
 from traylab.project.project import Project
@@ -323,3 +325,20 @@ def test_a_folder_is_graded_into_one_table(inspector, write_tray, tmp_path, monk
     rows = list(openpyxl.load_workbook(tmp_path / "day.xlsx").active.values)
     pieces = rows[0].index("Pieces")
     assert [(row[0], row[pieces]) for row in rows[1:]] == [("10", 10), ("11", 11)]
+
+
+def test_a_class_or_a_supplier_named_like_markup_stays_text(inspector, write_tray, tmp_path):
+    def renamed(lot):
+        model = replace(lot.model, classes=["<b>x</b>", "=1+1", *lot.model.classes[2:]])
+        return replace(edits.describe(lot, supplier="<b>x</b>"), model=model)
+
+    inspector.drop(write_tray("a.jpg", count=12)[0])
+    inspector.grade.session.edit(renamed)
+    inspector.press("Ctrl+Tab", "Ctrl+Tab")
+    tip = inspector.page.checking.strip.classes.actions()[0].toolTip()
+    for shown in (tip, inspector.grade.history.plot.legend.text()):
+        assert "<b>x</b>" in QTextDocumentFragment.fromHtml(shown).toPlainText()
+    session = inspector.grade.session
+    export_report(session.project, session.state.result, tmp_path / "r.xlsx")
+    cell = openpyxl.load_workbook(tmp_path / "r.xlsx")["Classes"]["A3"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")

@@ -39,7 +39,7 @@ class LotTable(QTableView):
 
     @property
     def selected(self) -> list[LotEntry]:
-        spans = self.selectionModel().selection()
+        spans = self.selectionModel().selection().toList()
         rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
         return [self.lots.entries[row] for row in rows if row < len(self.lots.entries)]
 
