@@ -1,6 +1,6 @@
 """Each comparison model must overfit a few small rendered trays. One JSON line a model.
 
-python benchmarks/overfit.py [MODEL]... [--steps 300]
+python benchmarks/overfit.py [MODEL]... [--steps 300] [--stop-at 0.97]
 
 Each is an ordinary quick run, validated on copies of its training photos and stopped once it knows
 them. The score is the exported model file's. The exit status is 1 if any falls short.
@@ -26,25 +26,26 @@ MODELS = (
 )  # fmt: skip
 SHARES = {"Jiaohua": 1, "Ganzhi": 1}
 TRAYS, SIDE, PIECES, LENGTH = 3, 96, 5, 29
-# By task: the score, its target, where training stops, the input size and the batch.
+# By task: the score, its target, the input size and the batch.
 # Either batch makes an epoch of one step.
 TESTS = {
-    "detect": ("map50", 0.9, 0.92, SIDE, 4),
-    "classify": ("accuracy", 1.0, 1.0, 48, TRAYS * PIECES),
+    "detect": ("map50", 0.9, SIDE, 4),
+    "classify": ("accuracy", 1.0, 48, TRAYS * PIECES),
 }
 
 
 @click.command(help=__doc__)
 @click.argument("models", nargs=-1)
 @click.option("--steps", default=300, help="The length of the schedule.")
+@click.option("--stop-at", default=0.97, help="The validation mAP50 that ends a run.")
 @json_option
-def main(models: tuple[str, ...], steps: int) -> None:
+def main(models: tuple[str, ...], steps: int, stop_at: float) -> None:
     with (
         tempfile.TemporaryDirectory() as work,
         Project.create(Path(work, "project"), classes=list(SHARES)) as project,
     ):
         add_trays(project, Path(work))
-        reached = [overfits(project, model, steps) for model in models or MODELS]
+        reached = [overfits(project, model, steps, stop_at) for model in models or MODELS]
     sys.exit(not all(reached))
 
 
@@ -59,12 +60,12 @@ def add_trays(project: Project, folder: Path) -> None:
                 edit.add_pieces(photo_id, tray.pieces)
 
 
-def overfits(project: Project, model: str, steps: int) -> bool:
+def overfits(project: Project, model: str, steps: int, stop_at: float) -> bool:
     entry = entry_named(model)
-    score, target, enough, size, batch = TESTS[entry.task]
+    score, target, size, batch = TESTS[entry.task]
 
     def stop_when_known(status: Status) -> None:
-        if any(point.get("val_accuracy", 0) >= enough for point in status.run.curve):
+        if any(point.get("val_accuracy", 0) >= max(target, stop_at) for point in status.run.curve):
             controls.stop.set()
 
     controls = Controls(on_status=stop_when_known, adopt=False)
