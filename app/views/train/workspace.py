@@ -59,7 +59,7 @@ class TrainWorkspace(Workspace):
         self.trainer.ended.connect(self._ended)
         self.trainer.finished.connect(self._finished)
         bench.changed.connect(self._project_changed)
-        self.setFocusProxy(self.setup.cards.list)
+        self.main_part = self.setup.cards.list
 
     @property
     def run(self) -> Run | None:
