@@ -87,6 +87,7 @@ def run(home: Path, actions: int, chance: random.Random) -> dict[str, object]:
         "actions": hand.places.total(),
         "places": dict(hand.places.most_common()),
         "edits_undone": undone,
+        "edits_left": len(project.history.done),
         # Undo leaves what a camera took.
         "photos_captured": len({key[1] for key in after} - known),
         "not_restored": [
@@ -196,14 +197,17 @@ class Hand:
         desk.source.shutdown()
         bench.jobs.cancel_all()
         bench.go_to("label")
-        self._front()
         self._settle()
-        count = len(bench.project.history.done)
-        for _edit in range(count):
+        done = bench.project.history.done
+        count = len(done)
+        for _try in range(count + 10):
+            while (front := self._front()) is not self.window:  # a job may have ended with a form
+                front.close()
+            self._settle()
             desk.workspace.setFocus()
             self._press("Ctrl+Z")
             self._settle()
-        return count
+        return count - len(done)
 
     def _settle(self) -> None:
         deadline = time.monotonic() + 120
@@ -237,7 +241,10 @@ class Hand:
             self._command: 0 if inside else 26,
             self._dismiss: 12 if inside else 0,
         }
-        self.chance.choices(list(weights), list(weights.values()))[0](front)
+        if inside or self.window.bench.photo or self.chance.random() < 0.7:
+            self.chance.choices(list(weights), list(weights.values()))[0](front)
+        else:  # an emptied project would leave the rest of the run little to do
+            self._press("Ctrl+Z")
 
     def _spot(self, front: QWidget) -> tuple[QWidget, QPoint]:
         """Half the time anywhere, and else on some control, however small."""

@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
 from traylab.core.user import log_file
+from traylab.project.photo_edits import remove_photos
 from traylab.project.project import Project
 from traylab.views.desk import SOURCE_WIDTH, WORKSPACES
 
@@ -154,3 +155,13 @@ def test_tab_and_f6_reach_every_field(person, window):
     assert tab.photos.hasFocus()
     person.press("F6")
     assert person.canvas.hasFocus()
+
+
+@pytest.mark.parametrize("name", ["label", "review"])
+def test_undo_brings_back_the_last_photos_from_an_empty_workspace(person, window, project, name):
+    window.bench.go_to(name)
+    person.settle()
+    remove_photos(project, [1, 2])
+    person.settle()
+    person.press("Ctrl+Z")
+    assert len(project.photos()) == 2
