@@ -44,9 +44,9 @@ def deal(
 def class_counts(groups: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
     """Pieces per class in each group, from each piece's group and class index."""
     names, rows = np.unique(groups, return_inverse=True)
-    counts = np.zeros((len(names), int(np.max(labels, initial=0)) + 1), int)
-    np.add.at(counts, (rows, labels), 1)
-    return dict(zip(names.tolist(), counts, strict=True))
+    classes = int(np.max(labels, initial=0)) + 1
+    counts = np.bincount(rows * classes + np.asarray(labels, int), minlength=len(names) * classes)
+    return dict(zip(names.tolist(), counts.reshape(-1, classes), strict=True))
 
 
 def folds(groups: np.ndarray, labels: np.ndarray, count: int, *, seed: int = 0) -> np.ndarray:
