@@ -49,12 +49,12 @@ def _region_losses(regions: Regions, truths: Tensor) -> dict[str, Tensor]:
     counts = regions.pictures.bincount(minlength=len(anchors)).tolist()
     rows = _matches(regions.proposals.split(counts), truths, _PROPOSALS)
     found, wanted = rows >= 0, _classes(rows, truths)
-    offsets = regions.offsets[torch.arange(len(rows)), wanted]
+    offsets, total = regions.offsets[torch.arange(len(rows)), wanted], max(len(rows), 1)
     return {
         "objectness": objectness / present.sum().clamp(min=1),
         "proposals": _misplacement(first.offsets, anchors, matched, truths),
-        "offsets": _misplacement(offsets, regions.proposals, rows, truths),
-        "entropy": functional.cross_entropy(logits, wanted, reduction="sum") / max(len(rows), 1),
+        "offsets": _misplacement(offsets, regions.proposals, rows, truths) * found.sum() / total,
+        "class": functional.cross_entropy(logits, wanted, reduction="sum") / total,
         "right": share_right(logits[found, 1:], wanted[found] - 1),
     }
 
