@@ -64,21 +64,25 @@ class Frozen:
         ]
 
     def save(self, path: Path) -> None:
-        stored = {"format": FORMAT, **vars(self)}
-        write_bytes(path, json.dumps(stored, default=vars).encode())
+        """A line a photo, since one long call of `json` would stall every other thread."""
+        head = {"format": FORMAT, "settings": vars(self.settings), "classes": self.classes}
+        write_bytes(
+            path, "\n".join(json.dumps(own) for own in (head, *map(vars, self.photos))).encode()
+        )
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        stored = json.loads(path.read_bytes())
-        photos = [FrozenPhoto(**photo) for photo in stored["photos"]]
-        return cls(RunSettings(**stored["settings"]), stored["classes"], photos)
+        with path.open("rb") as lines:
+            head = json.loads(next(lines))
+            photos = [FrozenPhoto(**json.loads(line)) for line in lines]
+        return cls(RunSettings(**head["settings"]), head["classes"], photos)
 
 
 class RunFiles:
     def __init__(self, project_folder: Path, run_id: int) -> None:
         self.project_folder, self.run_id = project_folder, run_id
         self.folder = project_folder / "models" / f"run-{run_id}"
-        self.frozen = self.folder / "examples.json"
+        self.frozen = self.folder / "examples.jsonl"
         self.checkpoint = self.folder / "checkpoint.safetensors"
         self.weights = self.folder / "weights.safetensors"
         self.draft = self.folder / "draft.onnx"

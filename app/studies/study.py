@@ -84,7 +84,7 @@ class Study:
         return "map50" if self.detects else "accuracy"
 
     def examples(self, arm: Arm) -> Path:
-        return self.folder / ("photos.json" if arm.helps else "examples.json")
+        return self.folder / ("photos.jsonl" if arm.helps else "examples.jsonl")
 
     def verdicts(self, arm: Arm) -> Path:
         return self.folder / f"verdicts-{arm.number}.json"
