@@ -12,12 +12,12 @@ from ..core.i18n import _
 from ..core.metrics import softmax
 from ..core.pieces import Piece, boxes_of
 from ..imaging.crops import decode_for
-from ..imaging.features import FEATURE_CROP, measure
+from ..imaging.features import FEATURE_CROP, describe
 from ..imaging.letterbox import MULTIPLE, letterbox, prepared
 from ..imaging.photos import PhotoFile
 from ..imaging.viewable import Pixels, Viewable
-from .model import Model, Readings, cutter_for_cores
-from .runtime import Session, cores, in_parallel
+from .model import Model, Readings
+from .runtime import Session, cores
 from .sight import Sight
 from .tiling import tiles
 
@@ -64,7 +64,8 @@ class Detector(Model):
         blend, novelty = self.info.blend, self.info.novelty if wary else None
         if not pieces or not (blend or novelty):
             return Readings(chances, unknown)
-        features = _features(photo, pieces)
+        rgb, scale = decode_for(photo, pieces, FEATURE_CROP.size)
+        features = describe(rgb, pieces, scale)
         if blend:
             chances = softmax(blend.applied(np.log(chances + _LEAST_CHANCE), features))
         return Readings(chances, novelty.unknown(features) if novelty else unknown)
@@ -149,16 +150,6 @@ def pieces_in(sight: Sight) -> list[Piece]:
     cells = sight.pieces
     rows = zip(sight.boxes[cells].tolist(), sight.presence[cells].tolist(), strict=True)
     return [Piece(as_box(box), score=min(presence, 1.0)) for box, presence in rows]
-
-
-def _features(photo: Viewable, pieces: Sequence[Piece]) -> np.ndarray:
-    rgb, scale = decode_for(photo, pieces, FEATURE_CROP.size)
-    cutter = cutter_for_cores(rgb, pieces, scale)
-
-    def measured(rows: slice) -> np.ndarray:
-        return measure(cutter.cut(rows, FEATURE_CROP)[0], scale)
-
-    return np.concatenate(in_parallel(measured, cutter.batches))
 
 
 def _prominence(piece: Piece) -> float:

@@ -81,7 +81,7 @@ class Model:
         """Uncalibrated logits for each piece, and its plain features."""
         if not pieces:
             return np.empty((0, len(self.info.classes))), np.empty((0, FEATURE_COUNT), np.float32)
-        cutter = cutter_for_cores(rgb, pieces, scale)
+        cutter = Cutter(rgb, pieces, scale, batch=min(BATCH, -(-len(pieces) // cores())))
         batches = in_parallel(lambda rows: self._look_at(cutter, rows, scale), cutter.batches)
         logits, features = (np.concatenate(column) for column in zip(*batches, strict=True))
         return self.info.blend.applied(logits, features) if self.info.blend else logits, features
@@ -108,11 +108,6 @@ class Model:
         cuts = cutter.cut(rows, *specs)
         features = measure(cuts[0], scale)
         return self.logits(cuts[-1].crops if self.info.takes == "crops" else features), features
-
-
-def cutter_for_cores(rgb: np.ndarray, pieces: Sequence[Piece], scale: float) -> Cutter:
-    """With batches small enough that every core gets one."""
-    return Cutter(rgb, pieces, scale, batch=min(BATCH, -(-len(pieces) // cores())))
 
 
 def load_model(path: str | os.PathLike[str], restoration: str | None = None) -> Model:
