@@ -46,9 +46,9 @@ def start(path: Path | None) -> MainWindow:
     apply_theme()
     application.styleHints().colorSchemeChanged.connect(apply_theme)
     # A paint takes the interpreter back from a worker hundreds of times, 5 ms each by default.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00002)
     window = MainWindow()
-    window.bench.project_changed.connect(Collector(window).release)
+    window.bench.project_changed.connect(Collector(application).project_changed)
     _log_errors(window)
     window.show()
     QTimer.singleShot(30, window, lambda: _load_the_rest(window, path))

@@ -2,7 +2,8 @@
 
 import gc
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 _EVERY_MS = 50
 _YOUNG = 2000
@@ -17,18 +18,23 @@ class Collector(QObject):
     are therefore frozen, which leaves them to reference counting.
     """
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._made = self._frozen = 0
+    def __init__(self, application: QGuiApplication) -> None:
+        super().__init__(application)
+        self._made = self._frozen = self._abandoned = 0
         gc.disable()
         timer = QTimer(self, interval=_EVERY_MS)
         timer.timeout.connect(self._collect)
         timer.start()
+        application.applicationStateChanged.connect(self._release)
 
-    def release(self) -> None:
-        """For when a project has closed, since some of its records may lie in cycles."""
-        if self._frozen > _WORTH_RELEASING:
-            self._frozen = 0
+    def project_changed(self) -> None:
+        """Some of the closed project's records may lie in cycles."""
+        self._abandoned = self._frozen
+
+    def _release(self, state: Qt.ApplicationState) -> None:
+        """It takes half a second, so it waits until the user turns to another program."""
+        if state != Qt.ApplicationState.ApplicationActive and self._abandoned > _WORTH_RELEASING:
+            self._frozen = self._abandoned = 0
             gc.unfreeze()
             gc.collect()
             gc.freeze()
