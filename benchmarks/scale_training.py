@@ -9,6 +9,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from stopwatch import command_seconds, in_window, row, seconds
 from traylab.imaging.photos import PhotoFile, write_photo
 from traylab.imaging.render import render_tray
 from traylab.inference.model import load_model
+from traylab.inference.model_file import read_info, write_info
 from traylab.project.project import Project
 from traylab.project.thinning import compare_photos
 from traylab.runs.evaluate import evaluate
@@ -58,7 +60,10 @@ def through_python(folder: Path, size: str) -> dict[str, Path]:
             settings = RunSettings(model, minutes=MINUTES)
             timed(f"train {title}", lambda s=settings: runs.append(train(project, s)[0]))
         models = {title: run.model for title, run in zip(TRAINED, runs, strict=False)}
-        timed("evaluate", lambda: evaluate(load_model(models["a classifier"]), project))
+        # Or it would be scored only on the photos that it has not learnt from.
+        classifier = models["a classifier"]
+        write_info(classifier, replace(read_info(classifier), trained_on=()))
+        timed("evaluate", lambda: evaluate(load_model(classifier), project))
         timed("thin", lambda: compare_photos(project).likes(0.9))
         plan = plan_study(project, Request("kfold", ["instant"]))
         timed("five folds of instant", lambda: run_study(project, start_study(project, plan).id))
