@@ -99,10 +99,12 @@ def through_window(folder: Path, size: str) -> None:
     from traylab.views.application import start
 
     window = start(folder)
-    bench = window.bench
+    bench, warnings = window.bench, list[str]()
+    bench.warned.connect(lambda text, _details: warnings.append(text))
 
     def timed(feature: str, act: Callable[[], object]) -> None:
         row(feature, "window", size, *in_window(act, lambda: not bench.busy))
+        assert not warnings, warnings
 
     in_window(lambda: None, lambda: bench.has_project and not bench.busy)
     timed("open Train", window.desk.rail_actions["train"].trigger)

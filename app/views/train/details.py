@@ -5,6 +5,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ...core.i18n import _
@@ -40,10 +41,11 @@ class RunDetails(QWidget):
         layout.setStretch(4, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._fill_tab)
+        QTimer.singleShot(10, self, lambda: self.curves)
 
     @cached_property
     def curves(self) -> Curves:
-        """Made when there is a run to show, since plots take as long as the rest of Train."""
+        """Made in a turn of its own, since plots take as long as the rest of Train."""
         curves = Curves()
         self.tabs.addTab(curves, _("Curves"))
         return curves
