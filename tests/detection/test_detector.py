@@ -12,6 +12,7 @@ from traylab.core.boxes import match
 from traylab.core.pieces import boxes_of
 from traylab.imaging.viewable import Pixels
 from traylab.inference import detector as detecting
+from traylab.inference.onnx_schema import parse
 from traylab.inference.sight import Sight
 from traylab.inference.tiling import tiles
 from traylab.nets.yolov8 import YoloV8
@@ -105,6 +106,15 @@ def test_an_empty_tray_has_no_pieces_unless_it_is_said_to_show_one(detector, siz
     (whole,) = detector.predict(empty, single=True)
     assert whole.box == (0, 0, *size)
     assert whole.class_name in ("red", "green")
+
+
+def test_a_depthwise_network_is_never_quantised(detector):
+    """With 8-bit weights, such networks can lose most of their accuracy."""
+    graph = parse(detector.path.read_bytes()).graph
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    kernels = [weights[node.input[1]] for node in graph.node if node.op_type == "Conv"]
+    assert any(kernel.dims[1] == 1 for kernel in kernels)
+    assert all(kernel.data_type == kernel.FLOAT for kernel in kernels)
 
 
 def test_given_boxes_are_classed(detector):
