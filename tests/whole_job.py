@@ -124,6 +124,8 @@ def test_from_photos_to_a_graded_lot(qtbot, window, tmp_path, monkeypatch):
     table = tmp_path / "lot.csv"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(table), ""))
     user, truth = User(qtbot, window), draw_trays(tmp_path / "photos")
+    warnings = []
+    window.bench.warned.connect(lambda text, _details: warnings.append(text))
     make_project(user)
     user.drop(tmp_path / "photos")
     assert [photo.state for photo in window.bench.project.photos()] == ["new"] + ["done"] * 7
@@ -131,5 +133,5 @@ def test_from_photos_to_a_graded_lot(qtbot, window, tmp_path, monkeypatch):
     enhance(user)
     train(user)
     grade(user, tmp_path / "lot.png", table)
-    assert window.banner.isHidden(), window.banner.message.text()
+    assert not warnings
     assert "torch" not in sys.modules
