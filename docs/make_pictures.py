@@ -1,6 +1,6 @@
 """Makes the manual's pictures from the rendered sample project.
 
-python docs/make_pictures.py [NAME…] [--work FOLDER] [--out FOLDER]
+python -m docs.make_pictures [NAME…] [--work FOLDER] [--out FOLDER]
 
 It first trains for a few minutes; --work keeps that project for next time. The report's picture
 needs Poppler's pdftoppm.
@@ -17,9 +17,10 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageQt
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QApplication
+
+from tests.resting import settle
 
 SIZE = (1366, 728)
 MOST_BYTES = 150_000
@@ -41,30 +42,21 @@ def prepare(project):
     traylab("train", project, "--minutes", 1)
 
 
-def settle(window):
-    calm = 0
-    while calm < 10:
-        loop = QEventLoop()
-        QTimer.singleShot(100, loop.quit)
-        loop.exec()
-        calm = 0 if window.bench.busy else calm + 1
-
-
 def visit(window, workspace, photo_id=MIXED_TRAY):
     window.bench.show_photo(photo_id)
     window.bench.go_to(workspace)
-    settle(window)
+    settle(window, seconds=1)
     return window.desk.workspace
 
 
 def choose(window, title):
     next(action for action in window.menus.actions if action.text() == title).trigger()
-    settle(window)
+    settle(window, seconds=1)
 
 
 def screenshot(window):
     """With the dialog, if one is open, drawn over the window."""
-    settle(window)
+    settle(window, seconds=1)
     picture = window.grab()
     if dialog := QApplication.activeModalWidget():
         place = dialog.rect()
@@ -86,7 +78,7 @@ def review(window):
     workspace = visit(window, "review")
     choose(window, "Suggest classes for all photos")
     workspace.show_view("clusters")
-    settle(window)
+    settle(window, seconds=1)
     scroll = workspace.grid.verticalScrollBar()
     scroll.setValue(scroll.maximum())  # to the small sets, several of which fit
     return screenshot(window)
@@ -97,7 +89,7 @@ def export(window):
 
     visit(window, "label", 4)
     export_dataset(window.bench)
-    settle(window)
+    settle(window, seconds=1)
     dialog = QApplication.activeModalWidget()
     dialog.split.setChecked(True)
     dialog.folder.text.setText("star-anise-voc")
@@ -125,7 +117,7 @@ def grade(window):
 
     page = visit(window, "grade").page
     page.add_selected()
-    settle(window)
+    settle(window, seconds=1)
     for field, text in (("name", "0071"), ("product", title_of("Dahong")), ("mass_g", "190")):
         page.details.fields[field].selectAll()
         page.details.fields[field].insert(text)
@@ -165,7 +157,7 @@ def take(name, sample, target):
 
         window = start(shutil.copytree(sample, Path(home, "Sample star anise")))
         window.resize(*SIZE)
-        settle(window)
+        settle(window, seconds=1)
         save(SCENES[name](window), target)
         window.close()
 

@@ -7,7 +7,6 @@ import json
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -17,18 +16,10 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from resting import settle
 
 from traylab.project.project import Project
 from traylab.views.application import start
-
-
-def settle(window):
-    calm = 0
-    while calm < 3:
-        loop = QEventLoop()
-        QTimer.singleShot(50, loop.quit)
-        loop.exec()
-        calm = 0 if window.bench.busy else calm + 1
 
 
 def texts(window):

@@ -38,8 +38,6 @@ class Change:
 
     photo_ids: set[int] = field(default_factory=set)
     """Photos whose own row or whose pieces changed."""
-    photos_added: bool = False
-    photos_removed: bool = False
     classes: bool = False
     settings: set[str] = field(default_factory=set)
     labels: bool = False
@@ -109,7 +107,6 @@ class Journal:
         self._for_each(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", [*rows[0]], rows)
         self._record(Step("delete", table, ids), rows)
         if table is photos:
-            self.change.photos_added = True
             self._stated.update(ids)
         return ids
 
@@ -129,7 +126,6 @@ class Journal:
     def _delete(self, table: sa.Table, ids: Collection[int]) -> None:
         if table is photos:
             self.delete(pieces, self.piece_ids(among(pieces.c.photo_id, ids)))
-            self.change.photos_removed = True
         elif table is classes:
             self.assign(pieces, self.piece_ids(among(pieces.c.class_id, ids)), class_id=None)
         if before := self._rows(table.select(), table.c.id, ids):
