@@ -1,6 +1,7 @@
 """Garbage collection that is safe for Qt objects and never pauses the window for long."""
 
 import gc
+import operator
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -48,6 +49,14 @@ class Collector(QObject):
             return
         self._made = 0
         gc.collect()
-        if (alive := len(gc.get_objects())) > _MOST_WALKED:
+        if (alive := _count_walked()) > _MOST_WALKED:
             self._frozen += alive
             gc.freeze()
+
+
+def _count_walked() -> int:
+    """Listed, counted and let go within one call into C, so that no other thread runs meanwhile.
+
+    The list holds every object. A worker that was growing a tuple then would get a SystemError.
+    """
+    return next(map(len, map(operator.call, [gc.get_objects])))
