@@ -101,7 +101,7 @@ def train(user):
     user.type_in(workspace.setup.minutes, "0.3")
     QTest.mouseClick(workspace.setup.start_button, LEFT)
     user.qtbot.waitUntil(lambda: bool(workspace.run and workspace.run.model), timeout=300_000)
-    assert workspace.details.curves.lines
+    assert len(workspace.details.curves.loss.lines[0].points)
     assert bench.project.resolve(bench.project.setting("grading_model")) == workspace.run.model
 
 

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from importlib import import_module
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -20,12 +19,13 @@ from PySide6.QtWidgets import QApplication
 
 from ..core.shipped import shipped
 from ..core.user import log_file
+from ..workers.loader import load_then
 from .collector import Collector
 from .language import translate_qt
 from .theme import apply_theme
 from .window import MainWindow
 
-_NEEDED_SOON = (".desk", ".label.workspace", ".exchange.flows", "qtawesome")
+_NEEDED_SOON = [f"{__package__}.{name}" for name in ("desk", "label.workspace", "exchange.flows")]
 
 
 def run(path: Path | None) -> int:
@@ -74,9 +74,4 @@ def _load_the_rest(window: MainWindow, path: Path | None) -> None:
             with window.bench.guarded():
                 window.opener.open_paths([path])
 
-    def load() -> None:
-        for name in _NEEDED_SOON:
-            import_module(name, __package__)
-        window.bench.jobs.relay.post(loaded)  # also if a project has opened meanwhile
-
-    window.bench.jobs.latest().submit(load, lambda _result: None)
+    load_then(window.bench.jobs.latest(), _NEEDED_SOON, loaded)

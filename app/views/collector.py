@@ -23,6 +23,7 @@ class Collector(QObject):
         super().__init__(application)
         self._made = self._frozen = self._abandoned = 0
         gc.disable()
+        gc.freeze()  # so far there are only modules, which live for good
         timer = QTimer(self, interval=_EVERY_MS)
         timer.timeout.connect(self._collect)
         timer.start()

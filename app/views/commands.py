@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from .theme import icon
+from .icons import icon
 from .workbench import Workbench
 
 Menu = Literal["file", "edit", "view", "workspace", "help"]

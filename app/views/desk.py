@@ -1,6 +1,5 @@
 """The window's content while a project is open: rail, source panel and workspaces."""
 
-import sys
 from functools import partial
 from importlib import import_module
 
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QToolBar,
 
 from ..core.i18n import _, pgettext
 from ..core.user import preference, set_preference
+from ..workers.loader import load_then
 from .commands import Command, CommandAction
 from .layout_memory import LayoutMemory
 from .source.panel import SourcePanel
@@ -106,12 +106,8 @@ class Desk(QWidget):
             set_preference("places", dict([here, *others][:PLACES_KEPT]))
 
     def _load_and_show(self, name: str) -> None:
-        if f"{__package__}.{name}.workspace" in sys.modules:
-            self.show_workspace(name)
-        else:
-            self._importer.submit(
-                partial(_workspace_type, name), lambda _type: self.show_workspace(name)
-            )
+        module = f"{__package__}.{name}.workspace"
+        load_then(self._importer, [module], partial(self.show_workspace, name))
 
     def _focus_workspace(self) -> None:
         self.workspace.setFocus()

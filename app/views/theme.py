@@ -1,11 +1,9 @@
-"""Light and dark palettes, and icons that follow them."""
+"""Light and dark palettes."""
 
-from functools import cache
-from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from ..core.user import preference
@@ -58,19 +56,3 @@ def apply_theme() -> None:
 
 def is_dark() -> bool:
     return QApplication.palette().window().color().lightness() < 128
-
-
-@cache
-def icon(name: str, colour: str | None = None) -> QIcon:
-    """A Material Design icon. With no colour it is mid grey, which reads on both themes."""
-    return _icon_font().icon(f"mdi6.{name}", color=colour or "#808080")
-
-
-@cache
-def _icon_font() -> Any:
-    """Left to itself, QtAwesome loads a dozen fonts, which stalls the window."""
-    import qtawesome
-
-    files = Path(qtawesome.__file__).with_name("fonts").glob("materialdesignicons6-*")
-    names = {file.suffix: file.name for file in files}
-    return qtawesome.IconicFont(("mdi6", names[".ttf"], names[".json"]))

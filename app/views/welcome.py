@@ -7,8 +7,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCommandLinkButton, QListWidget, QListWidgetItem, QWidget
 
 from ..core.i18n import _
+from .icons import icon
 from .opening import Opener, recent_projects
-from .theme import icon
 from .widgets.basics import column, heading, row, text_label
 
 _CHOICE_STYLE = (

@@ -41,7 +41,7 @@ def test_train_shows_curves_and_each_kind_of_mistake(trained, window, project, q
     for pane in (table, curves, mistakes):
         details.tabs.setCurrentWidget(pane)
     assert table.table.rowCount() == 3
-    assert len(curves.plot.listDataItems()) == 2
+    assert len(curves.plot.lines) == 2
     qtbot.waitUntil(lambda: len(mistakes.gallery.tiles) == 3, timeout=30_000)
     mistakes.gallery.opened.emit(1)
     assert window.bench.photo.path.stem == "tested"

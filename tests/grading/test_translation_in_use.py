@@ -35,8 +35,7 @@ def test_every_workspace_comes_out_in_chinese(project, write_tray):
     assert {"文件(&F)", "复核", "分级", "打印报告", "恢复默认值"} <= set(texts)
     assert any("大红" in text for text in texts)
     names = {"English", "Enter", "Ctrl", "Letter", "Scientific", "Reports", "haar", "dmey"}
-    unshown = "Export..."  # in pyqtgraph's menu, which is switched off
-    assert [text for text in texts if english(text) - names and text != unshown] == []
+    assert [text for text in texts if english(text) - names] == []
 
 
 def test_a_report_comes_out_in_chinese_and_the_json_as_in_english(project, write_tray, cli):

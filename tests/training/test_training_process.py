@@ -82,7 +82,7 @@ def test_the_window_queues_cancels_resumes_stops_and_explains(qtbot, window, pro
     click(train.buttons["stop"])
     states(RunState.CANCELLED, RunState.DONE)
     assert train.run.facts["stopped_early"]
-    assert len(train.details.curves.lines[1, "loss"].xData) > 0
+    assert len(train.details.curves.loss.lines[0].points) > 0
 
     click(train.buttons["suggestion"])
     assert manage.uses_of(project, train.run) == ["grading", "suggestion"]

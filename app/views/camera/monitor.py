@@ -14,7 +14,7 @@ from ...project.presets import working_preset
 from ...workers.camera import LiveCamera
 from ...workers.live_overlay import LiveOverlay, Overlay
 from ...workers.pictures import Picture
-from ..theme import icon
+from ..icons import icon
 from ..widgets.basics import column, row
 from ..widgets.meter import Meter
 from ..workbench import Workbench

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from ...core.i18n import _
 from ...imaging.preset import LIMITS, PAPER, SLIDER_RANGES
-from ..theme import icon
+from ..icons import icon
 from ..widgets.basics import row, text_label
 
 

@@ -16,8 +16,8 @@ from ...workers.camera import LiveCamera
 from ...workers.pictures import Picture
 from ...workers.preview import Answer, PreviewWorker, Request
 from ..commands import Command
+from ..icons import icon
 from ..source.panel import SourcePanel
-from ..theme import icon
 from ..widgets.basics import button, column, row, text_label
 from ..widgets.wheel_guard import WheelGuard
 from ..workbench import Workbench

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMessageBox, QSplitter, QWidget
@@ -17,9 +16,7 @@ from ..widgets.basics import button, column, row, text_label
 from .choosers import ask_target
 from .lot_table import LotTable
 from .session import Session
-
-if TYPE_CHECKING:
-    from .trend_plot import TrendPlot
+from .trend_plot import TrendPlot
 
 _CLASSES_FROM_NEWEST = 200
 
@@ -30,7 +27,8 @@ class HistoryPage(QWidget):
         self._session, self._project, self._open_lot = session, session.project, open_lot
         self._reader = session.bench.jobs.latest()
         self._batch: list[int] | None = None
-        self.plot: TrendPlot | None = None
+        self.plot = TrendPlot()
+        self.plot.hide()
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setPlaceholderText(_("Search by lot, supplier, origin, grade or report number"))
         self.count = text_label(muted=True)
@@ -41,6 +39,8 @@ class HistoryPage(QWidget):
         self.plotted = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.table)
+        self._splitter.addWidget(self.plot)
+        self._splitter.setSizes([3000, 2000])
         buttons = row(
             text_label(_("Plot by supplier:")), self.plotted, None,
             button(_("Delete…"), self._delete),
@@ -68,8 +68,6 @@ class HistoryPage(QWidget):
         name = self.plotted.currentData()
 
         def find() -> tuple[list[LotEntry], Lines]:
-            from . import trend_plot  # noqa: F401  (pyqtgraph is slow to load)
-
             entries = search_lots(project, text) if batch is None else lots_by_id(project, batch)
             return entries, trend(entries, name)
 
@@ -94,24 +92,7 @@ class HistoryPage(QWidget):
         else:
             self.count.setText(_("Graded lots will be listed here."))
         self._list_classes(entries)
-        self._plot_next(lines)
-
-    def _plot_next(self, lines: Lines) -> None:
-        """Apart from the table, so that the window answers keys in between."""
-        self._reader.submit(lambda: lines, self._plot)
-
-    def _plot(self, lines: Lines) -> None:
-        from .trend_plot import TrendPlot
-
-        if self.plot is None:
-            self.plot = TrendPlot()
-            self.plot.hide()
-            self._splitter.addWidget(self.plot)
-            self._splitter.setSizes([3000, 2000])
-            self._plot_next(lines)
-        else:
-            self.plot.show_lines(lines)
-            self.plot.setVisible(bool(lines))
+        self.plot.show_lines(lines)
 
     def _list_classes(self, entries: list[LotEntry]) -> None:
         chosen = self.plotted.currentData()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QPushButton, QTo
 from ...core.i18n import _
 from ...grading.rule_files import limit_document
 from ...grading.rules import Kind, Limit, class_title
-from ..theme import icon
+from ..icons import icon
 from ..widgets.basics import plain_tip, row, text_label
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...core.i18n import _
 from ...core.user import projects_folder
+from ...workers.loader import load_then
 from ..workbench import Workbench
 from .choosers import ask_model, ask_rules
 
@@ -19,7 +20,6 @@ def start_with_model(bench: Workbench, dropped: Sequence[Path] = ()) -> None:
 
     def work(_progress: object) -> Path:
         from ...grading.station import set_up_station
-        from . import workspace  # noqa: F401  (loaded here, off the window's thread)
 
         return set_up_station(projects_folder(), model, rules)
 
@@ -29,4 +29,7 @@ def start_with_model(bench: Workbench, dropped: Sequence[Path] = ()) -> None:
         bench.set_project(Project.open(folder))
         bench.go_to("grade")
 
-    bench.jobs.start(_("Loading the model"), work, show)
+    def load(folder: Path) -> None:
+        load_then(bench.jobs.latest(), [f"{__package__}.workspace"], lambda: show(folder))
+
+    bench.jobs.start(_("Loading the model"), work, load)

@@ -22,7 +22,7 @@ from ...core.classes import UNCLASSED_COLOUR, PieceClass
 from ...core.i18n import _, title_of
 from ...project import class_edits
 from ..commands import Command, CommandAction
-from ..theme import icon
+from ..icons import icon
 from ..widgets.basics import column, heading, plain_tip, swatch, text_label
 from .editor import Editor
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ...core.classes import PALETTE
@@ -11,6 +10,7 @@ from ...core.i18n import _
 from ...project.runs import Run
 from ...runs.catalogue import catalogue
 from ..widgets.basics import column, row, text_label
+from ..widgets.line_plot import Line, LinePlot
 
 # Yellow is lost on a white ground, and dark blue on a selected row.
 _COLOURS = [colour for colour in PALETTE if colour not in ("#f0e442", "#0072b2")]
@@ -25,35 +25,18 @@ def run_colour(run: Run) -> str:
 class Curves(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.loss, self.accuracy = pg.PlotWidget(), pg.PlotWidget()
-        self.lines: dict[tuple[int, str], pg.PlotDataItem] = {}
+        self.loss, self.accuracy = LinePlot(_("Epoch"), _("Loss")), LinePlot(_("Epoch"), "")
         self._note = text_label(wrap=True, muted=True)
-        for plot in (self.loss, self.accuracy):
-            plot.setMenuEnabled(False)
-            plot.setMouseEnabled(False, False)
-            plot.hideButtons()
-            plot.showGrid(y=True, alpha=0.15)
-            plot.setLabel("bottom", _("Epoch"))
-            for side in ("left", "bottom"):
-                plot.getAxis(side).enableAutoSIPrefix(False)
-        self.loss.setLabel("left", _("Loss"))
         layout = column(row(self.loss, self.accuracy), self._note, margin=6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self._follow_theme()
 
     def show_runs(self, runs: Sequence[Run]) -> None:
-        for key in [key for key in self.lines if key[0] not in {run.id for run in runs}]:
-            self._plot_of(key[1]).removeItem(self.lines.pop(key))
         entry = catalogue().get(runs[0].settings["model"]) if runs else None
         other = _OTHER_SCORES.get(entry.task if entry else "")
-        self.accuracy.setLabel("left", other or _("Accuracy, %"))
-        for run in runs:
-            for measure in ("loss", "val_loss", "accuracy", "val_accuracy"):
-                points = [point for point in run.curve if measure in point]
-                scale = 100 if "accuracy" in measure and not other else 1
-                values = [scale * point[measure] for point in points]
-                self._line(run, measure).setData([point["epoch"] for point in points], values)
+        self.accuracy.y_title = other or _("Accuracy, %")
+        self.loss.show_lines(_lines(runs, "loss", 1))
+        self.accuracy.show_lines(_lines(runs, "accuracy", 1 if other else 100))
         notes = [_("Lines show training and dots validation.")]
         if any(run.facts.get("validation_joined") for run in runs):
             notes.append(_("Validation ends half way, where its photos join the training."))
@@ -63,28 +46,12 @@ class Curves(QWidget):
             notes.append(_("Ctrl+click other runs to compare."))
         self._note.setText(" ".join(notes))
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._follow_theme()
 
-    def _plot_of(self, measure: str) -> pg.PlotWidget:
-        return self.loss if "loss" in measure else self.accuracy
+def _lines(runs: Sequence[Run], measure: str, scale: float) -> list[Line]:
+    def line(run: Run, key: str, style: Qt.PenStyle) -> Line:
+        points = [point for point in run.curve if key in point]
+        epochs, values = [p["epoch"] for p in points], [scale * p[key] for p in points]
+        return Line(epochs, values, run_colour(run), style, dots=key != measure)
 
-    def _line(self, run: Run, measure: str) -> pg.PlotDataItem:
-        if (run.id, measure) not in self.lines:
-            colour, plot = run_colour(run), self._plot_of(measure)
-            if measure.startswith("val"):
-                pen = pg.mkPen(colour, width=2, style=Qt.PenStyle.DotLine)
-                marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
-            else:
-                pen, marks = pg.mkPen(colour), {}
-            self.lines[run.id, measure] = plot.plot(pen=pen, antialias=True, **marks)
-        return self.lines[run.id, measure]
-
-    def _follow_theme(self) -> None:
-        palette = self.palette()
-        for plot in (self.loss, self.accuracy):
-            plot.setBackground(palette.base().color())
-            for side in ("left", "bottom"):
-                plot.getAxis(side).setPen(palette.placeholderText().color())
-                plot.getAxis(side).setTextPen(palette.text().color())
+    styles = {measure: Qt.PenStyle.SolidLine, f"val_{measure}": Qt.PenStyle.DotLine}
+    return [line(run, key, style) for run in runs for key, style in styles.items()]

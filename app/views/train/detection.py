@@ -1,11 +1,8 @@
 """A detector's results: its scores, precision against recall, and what it got wrong."""
 
-import html
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.average_precision import CURVE_RECALLS, REPORTED_SCORE
@@ -17,6 +14,7 @@ from ...project.runs import Run
 from ...runs import detection_wording as wording
 from ..widgets.basics import column, plain_tip, text_label
 from ..widgets.crop_grid import CropGrid, Section, Tile
+from ..widgets.line_plot import Legend, Line, LinePlot
 from ..workbench import Workbench
 from .tables import TextTable
 
@@ -44,32 +42,18 @@ class ScoresPane(QWidget):
 class PrecisionRecallPane(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self._bench, self.plot = bench, pg.PlotWidget(enableMenu=False)
-        self._run: Run | None = None
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setRange(xRange=(0, 100), yRange=(0, 100))
-        self.plot.showGrid(x=True, y=True, alpha=0.15)
-        self._legend = self.plot.addLegend(offset=(8, -8), verSpacing=-6)
-        self.setLayout(column(self.plot, margin=6))
+        self._bench, self._legend = bench, Legend()
+        self.plot = LinePlot(_("Recall, %"), _("Precision, %"))
+        self.setLayout(column(self._legend, self.plot, margin=6))
 
     def show_run(self, run: Run) -> None:
-        self._run, palette, colours = run, self.palette(), self._bench.colours
-        self.plot.clear()
-        self.plot.setBackground(palette.base().color())
-        self._legend.setLabelTextColor(palette.text().color())
-        for side, title in (("left", _("Precision, %")), ("bottom", _("Recall, %"))):
-            self.plot.setLabel(side, title)
-            self.plot.getAxis(side).setTextPen(palette.text().color())
+        colours, lines = self._bench.colours, {}
         for number, (name, own) in enumerate((run.scores or {})["per_class"].items()):
             if own["support"]:
-                pen = pg.mkPen(colours.get(name, PALETTE[number % len(PALETTE)]), width=2)
-                points = 100 * CURVE_RECALLS, [100 * precision for precision in own["curve"]]
-                self.plot.plot(*points, pen=pen, name=html.escape(title_of(name)), antialias=True)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self._run:
-            self.show_run(self._run)
+                colour = colours.get(name, PALETTE[number % len(PALETTE)])
+                lines[name] = Line(100 * CURVE_RECALLS, [100 * p for p in own["curve"]], colour)
+        self._legend.show_names((title_of(name), line.colour) for name, line in lines.items())
+        self.plot.show_lines(list(lines.values()), (0, 100), (0, 100))
 
 
 class MistakesPane(QWidget):
