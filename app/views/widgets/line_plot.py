@@ -95,7 +95,10 @@ class LinePlot(QWidget):
     def _paint_axes(self, painter: QPainter) -> QRectF:
         """Returns the area that they enclose."""
         font, palette = self.fontMetrics(), self.palette()
-        tall, wide = font.height(), font.horizontalAdvance("0000-00-00 00")
+        tall = font.height()
+        wide = 2 * tall + max(
+            font.horizontalAdvance(text) for _x, text in self._x_ticks(*self._x, 3)
+        )
         levels = number_ticks(*self._y, max(self.height() // (3 * tall), 3))
         left = tall + 3 * _GAP + max(font.horizontalAdvance(text) for _level, text in levels)
         below = tall * (2 if self.x_title else 1) + _GAP
