@@ -45,9 +45,15 @@ class Change:
     piece_ids: set[int] = field(default_factory=set)
     """Pieces that were added, changed or deleted."""
 
-    def add(self, later: "Change") -> None:
-        for name, value in vars(later).items():
-            vars(self)[name] |= value
+    def joined(self, others: Sequence["Change"]) -> "Change":
+        """Copies nothing if there are no others, since one change may name every photo."""
+        if not others:
+            return self
+        whole = Change()
+        for change in (self, *others):
+            for name, value in vars(change).items():
+                vars(whole)[name] |= value
+        return whole
 
 
 class Journal:

@@ -69,6 +69,8 @@ def _load_the_rest(window: MainWindow, path: Path | None) -> None:
 
     def loaded() -> None:
         window.welcome.add_icons()
+        # The first widget that PySide has to identify makes it load every widget class.
+        window.welcome.recent.viewport()
         gc.freeze()  # modules live for good, and walking them would pause the window
         if path:
             with window.bench.guarded():

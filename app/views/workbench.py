@@ -59,7 +59,7 @@ class Workbench(QObject):
         """The photos that the source panel's filter lets through, in ascending order."""
         self.selected_photo_ids: list[int] = []
         self._project: Project | None = None
-        self._gathered: Change | None = None
+        self._gathered: list[Change] = []
         self._pause = QTimer(self, singleShot=True, interval=BACKGROUND_REFRESH_MS)
         self._pause.timeout.connect(self._release_gathered)
 
@@ -76,7 +76,7 @@ class Workbench(QObject):
     @property
     def busy(self) -> bool:
         """Whether work is running, or has changed something that the window has yet to show."""
-        return self.jobs.busy or self._gathered is not None
+        return self.jobs.busy or bool(self._gathered)
 
     @property
     def colours(self) -> dict[str, str]:
@@ -85,7 +85,7 @@ class Workbench(QObject):
     def set_project(self, project: "Project | None") -> None:
         if self._project:
             self._project.listeners.remove(self._heard)
-            self._gathered = None
+            self._gathered = []
             self.project_closing.emit()
             self.jobs.stop_all()
             self._project.close()
@@ -168,16 +168,15 @@ class Workbench(QObject):
             self.jobs.relay.post(lambda: self._gather(change) if project is self._project else None)
 
     def _gather(self, change: "Change") -> None:
-        self._gathered = self._gathered or type(change)()
-        self._gathered.add(change)
+        self._gathered.append(change)
         if not self._pause.isActive():
             self._release_gathered()
 
     def _release_gathered(self) -> None:
-        change, self._gathered = self._gathered, None
-        if change:
+        changes, self._gathered = self._gathered, []
+        if changes:
             self._pause.start()
-            self._announce(change)
+            self._announce(changes[0].joined(changes[1:]))
 
     def _announce(self, change: "Change") -> None:
         if change.classes:

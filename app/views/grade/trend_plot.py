@@ -47,4 +47,4 @@ def _drawn(lots: np.ndarray, colour: str, marked: bool) -> list[Line]:
     # At each lot the line runs down and up its interval.
     path = np.column_stack([share, low, high, share]).ravel()
     dots = Line(moments, share, colour, Qt.PenStyle.NoPen, dots=True)
-    return [Line(moments.repeat(4), path, colour), dots]
+    return [Line(moments.repeat(4), path, colour, thin=True), dots]

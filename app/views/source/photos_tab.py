@@ -32,7 +32,7 @@ class PhotosTab(FocusPasser):
         self._bench = bench
         self._lister = bench.jobs.latest()
         self._listed = np.empty(0, np.int64)
-        self._changed: set[int] = set()
+        self._changed: list[set[int]] = []
         self._place = 0
         self.search = QLineEdit(placeholderText=_("Search by name"), clearButtonEnabled=True)
         self.state = QComboBox()
@@ -97,7 +97,7 @@ class PhotosTab(FocusPasser):
 
     def _relist(self) -> None:
         project, wanted = self._bench.project, self._filter()
-        self._changed = set()
+        self._changed = []
         self._lister.submit(lambda: (photo_ids(project, wanted), state_counts(project)), self._open)
 
     def _open(self, found: tuple[np.ndarray, dict[PhotoState, int]]) -> None:
@@ -108,10 +108,12 @@ class PhotosTab(FocusPasser):
 
     def _catch_up(self) -> None:
         """Waiting for the answer under way keeps a long import from discarding every one."""
-        if self._changed and not self._lister.busy:
-            project, changed, self._changed = self._bench.project, self._changed, set()
-            update = partial(relisted, project, self._filter(), self._listed, changed)
-            self._lister.submit(lambda: (update(), state_counts(project)), self._show)
+        if any(self._changed) and not self._lister.busy:
+            project, changed, self._changed = self._bench.project, self._changed, []
+            update = partial(relisted, project, self._filter(), self._listed)
+            self._lister.submit(
+                lambda: (update(set().union(*changed)), state_counts(project)), self._show
+            )
 
     def _show(self, found: tuple[np.ndarray, dict[PhotoState, int]]) -> None:
         listed, counts = found
@@ -140,7 +142,7 @@ class PhotosTab(FocusPasser):
             self._list_classes()
         if self.photos.rows.forget(change.photo_ids):
             self.photos.viewport().update()
-        self._changed |= change.photo_ids
+        self._changed.append(change.photo_ids)
         self._catch_up()
 
     def _list_classes(self) -> None:

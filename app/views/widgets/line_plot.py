@@ -33,6 +33,7 @@ class Line:
     colour: str
     style: Qt.PenStyle = Qt.PenStyle.SolidLine
     dots: bool = False
+    thin: bool = False
 
     @property
     def points(self) -> np.ndarray:
@@ -73,7 +74,7 @@ class LinePlot(QWidget):
         self.lines = lines
         points = np.vstack([np.empty((0, 2)), *(line.points for line in lines)])
         self._x, self._y = x or _fitted(points[:, 0]), y or _fitted(points[:, 1])
-        self._thickness = 2 if len(points) <= _MOST_DRAWN_THICK else 0
+        self._crowded = len(points) > _MOST_DRAWN_THICK
         self.setAccessibleName(self.y_title)
         self.update()
 
@@ -85,7 +86,8 @@ class LinePlot(QWidget):
             for line in self.lines:
                 x, y = line.points.T
                 points = list(map(QPointF, self._across(x, area), self._down(y, area)))
-                painter.setPen(QPen(QColor(line.colour), self._thickness, line.style))
+                thickness = 0 if line.thin or self._crowded else 2
+                painter.setPen(QPen(QColor(line.colour), thickness, line.style))
                 painter.drawPolyline(points)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(line.colour))
