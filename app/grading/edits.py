@@ -46,7 +46,7 @@ def accept_photos(lot: Lot) -> Lot:
 
 def set_scale(lot: Lot, digest: str, scale: Scale) -> Lot:
     """Scale a tray, and the others of the same size in pixels that have no scale of their own."""
-    chosen = next(tray for tray in lot.trays if tray.digest == digest)
+    chosen = _tray_of(lot, digest)
 
     def follows(tray: Tray) -> bool:
         borrowed = tray.scale is None or (
@@ -60,7 +60,7 @@ def set_scale(lot: Lot, digest: str, scale: Scale) -> Lot:
 
 def scale_by_coin(lot: Lot, digest: str, x: float, y: float, millimetres: float) -> Lot:
     """Scale by the round piece at a point. It is no part of the sample, and leaves it."""
-    tray = next(tray for tray in lot.trays if tray.digest == digest)
+    tray = _tray_of(lot, digest)
     coin = piece_under(tray, x, y)
     if coin is None:
         raise TrayLabError(_("No coin was found there. Click its middle."), tray.path)
@@ -86,6 +86,13 @@ def piece_under(tray: Tray, x: float, y: float) -> TrayPiece | None:
 
 def change_tray(lot: Lot, digest: str, change: Callable[[Tray], Tray]) -> Lot:
     return replace(lot, trays=tuple(change(t) if t.digest == digest else t for t in lot.trays))
+
+
+def _tray_of(lot: Lot, digest: str) -> Tray:
+    """A camera may have begun the next lot while a person was still measuring this one."""
+    if (tray := lot.tray(digest)) is None:
+        raise TrayLabError(_("That photo is not in the open lot, so the scale was not set."))
+    return tray
 
 
 def _change_pieces(

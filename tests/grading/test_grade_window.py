@@ -6,6 +6,7 @@ import pypdf
 import pytest
 from driving import Person, middle
 from making import add_photo
+from PySide6.QtCore import QLineF
 from PySide6.QtGui import QDesktopServices, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -269,6 +270,29 @@ def test_a_past_lot_is_found_plotted_and_reopened(inspector, cli, project, write
     inspector.press("Return")
     assert inspector.page.details.fields["name"].text() == "north"
     assert len(inspector.canvas.overlay.pieces) == 10
+
+
+def test_the_open_lot_can_be_deleted(inspector, project, write_tray):
+    inspector.drop(write_tray("a.jpg", count=10)[0])
+    session = inspector.grade.session
+    session.delete([session.lot.id], lambda: None)
+    inspector.settle()
+    assert (search_lots(project), session.lot.trays, inspector.page.checking.strip.keys) == (
+        [],
+        (),
+        [],
+    )
+
+
+def test_a_scale_for_a_lot_that_has_been_left_is_refused_in_words(inspector, window, write_tray):
+    inspector.drop(write_tray("a.jpg", count=10)[0])
+    inspector.canvas.line_drawn.emit(QLineF(0, 0, 100, 0))
+    inspector.grade.session.new_lot()
+    warnings = []
+    window.bench.warned.connect(lambda text, _details: warnings.append(text))
+    inspector.accept_dialog()
+    inspector.settle()
+    assert warnings == ["That photo is not in the open lot, so the scale was not set."]
 
 
 def test_edited_rules_are_no_longer_examples_and_apply_at_once(inspector, project, write_tray):

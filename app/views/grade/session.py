@@ -13,7 +13,7 @@ from ...core.i18n import _
 from ...core.pieces import Piece
 from ...core.progress import Progress
 from ...grading import store
-from ...grading.distributions import Distribution, class_colours, distributions
+from ...grading.distributions import FOREIGN_COLOUR, Distribution, class_colours, distributions
 from ...grading.grader import Grader, open_photo
 from ...grading.lot import Lot, PieceKey, Tray, TrayPiece
 from ...grading.reports.issuing import standing
@@ -31,7 +31,7 @@ class LotState:
     """All that the screen shows of a lot, worked out beforehand."""
 
     result: Result
-    colours: list[str] = field(default_factory=list)
+    colours: list[str] = field(default_factory=lambda: [FOREIGN_COLOUR])
     explanation: list[str] = field(default_factory=list)
     distributions: list[Distribution] = field(default_factory=list)
     photos: dict[str, Path] = field(default_factory=dict)
