@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -79,14 +79,14 @@ class Copies:
     """The copies of an export's training photos. `names` are those that its photos have taken."""
 
     def __init__(
-        self, project: Project, training: Sequence[Photo], chosen: Augmenting, names: Sequence[str]
+        self, training: Mapping[int, Sequence[Piece]], chosen: Augmenting, names: Sequence[str]
     ) -> None:
         counts = [
             Counter(piece.class_name or "" for piece in own if piece.labelled)
-            for _photo, own in with_pieces(project, training)
+            for own in training.values()
         ]
         plan = plan_copies(counts, chosen.operators, chosen.balance)
-        self._plan = {photo.id: own for photo, own in zip(training, plan, strict=True)}
+        self._plan = dict(zip(training, plan, strict=True))
         self._taken = {name_key(Path(name).stem) for name in names}
 
     def of(

@@ -16,7 +16,7 @@ from ..formats.export_folder import staging
 from ..formats.photo_copies import distinct_names
 from ..sources.folder import is_litter
 from .edit import Edit
-from .examples import with_pieces
+from .examples import steady_pieces
 from .importing_arrivals import Arrival, Labelling, amount, at_path, copy_in, photos_with, signature
 from .importing_differences import confirmed_only
 from .photo_edits import file_condition
@@ -43,16 +43,16 @@ def hand_over(
 ) -> HandOver:
     """Write a new project that holds copies of the photos, with their pieces and every class."""
     require_empty(folder)
-    chosen = project.photos(photo_ids)
-    if not chosen:
+    _classes, read = steady_pieces(project, project.photos(photo_ids))
+    if not read:
         raise TrayLabError(_("There are no photos to hand over."), project.folder)
     result = HandOver(folder)
     with staging(folder) as stage:
         with Project.create(stage) as theirs:
             _copy_setup(project, theirs)
             origins = {}
-            names = distinct_names([photo.path for photo in chosen], keep_suffixes=True)
-            named = zip(track(names, progress), with_pieces(project, chosen), strict=True)
+            names = distinct_names([photo.path for photo, _own in read], keep_suffixes=True)
+            named = zip(track(names, progress), read, strict=True)
             for batch in batches(named, _CHUNK):
                 with theirs.edit() as edit:
                     for name, (photo, own) in batch:

@@ -9,10 +9,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from ..core.batches import batches
-from ..core.photos import Photo
+from ..core.photos import Photo, PhotoState
 from ..core.pieces import Piece
 from ..inference.samples import Samples, scattered
 from ..inference.size_cue import log_diagonal
+from . import listing
 from .project import Project
 from .schema import labels
 from .schema.base import among
@@ -59,7 +60,31 @@ def examples(
     listed = project.photos(wanted if rough_groups else None)
     group_of = groups(project, listed)
     chosen = [photo for photo in listed if photo.id in wanted and not photo.aside]
-    return [PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, chosen)]
+    found = (PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, chosen))
+    return [example for example in found if example.labelled]  # a photo may have gone meanwhile
+
+
+def steady_pieces(
+    project: Project, photos: Sequence[Photo]
+) -> tuple[list[str], list[tuple[Photo, list[Piece]]]]:
+    """The class names and `with_pieces`, made to agree although people edit meanwhile.
+
+    A photo that was removed, or is no longer done, is left out: its missing labels would pass for
+    an empty tray.
+    """
+    before, names, read = None, [known.name for known in project.classes()], []
+    while names != before:
+        read = list(with_pieces(project, photos))
+        before, names = names, [known.name for known in project.classes()]
+    ids = [photo.id for photo in photos]
+    present = set(listing.photo_ids(project, listing.PhotoFilter(), ids).tolist())
+    only_done = listing.PhotoFilter(states=(PhotoState.DONE,))
+    done = set(listing.photo_ids(project, only_done, ids).tolist())
+    return names, [
+        (photo, own)
+        for photo, own in read
+        if photo.id in (done if photo.state == PhotoState.DONE else present)
+    ]
 
 
 def with_pieces(project: Project, photos: Sequence[Photo]) -> Iterator[tuple[Photo, list[Piece]]]:

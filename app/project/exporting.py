@@ -22,7 +22,7 @@ from ..formats.photo_copies import distinct_names, write_copy, write_crops
 from ..imaging.photos import PhotoFile
 from .augmenting import Augmenting, Copies
 from .colleagues import require_whole
-from .examples import with_pieces
+from .examples import steady_pieces
 from .importing import cut_group_warning
 from .importing_arrivals import amount
 from .listing import state_counts
@@ -93,7 +93,8 @@ def export_dataset(
 ) -> ExportResult:
     listed = project.photos()
     ready = exportable(project, options.unfinished)
-    chosen = [photo for photo in listed if photo.id in ready]
+    classes, read = steady_pieces(project, [photo for photo in listed if photo.id in ready])
+    chosen = [photo for photo, _held in read]
     if not chosen:
         reason = _("No photo is done, so there is nothing to export. Finish labelling one first.")
         raise TrayLabError(reason, project.folder)
@@ -103,11 +104,11 @@ def export_dataset(
         splitting = bool(options.augmenting) or all(photo.split for photo in chosen)
     splits: dict[int, Split] = assign_splits(project, options.ratio) if splitting else {}
     with staging(out) as stage:
-        dataset = _Dataset(stage, options.format, [one.name for one in project.classes()])
+        dataset = _Dataset(stage, options.format, classes)
         names = distinct_names([photo.path for photo in chosen])
-        training = [photo for photo in chosen if splits.get(photo.id, "train") == "train"]
-        copies = options.augmenting and Copies(project, training, options.augmenting, names)
-        named = zip(track(names, part(progress, 0, 0.9)), with_pieces(project, chosen), strict=True)
+        training = {p.id: held for p, held in read if splits.get(p.id, "train") == "train"}
+        copies = options.augmenting and Copies(training, options.augmenting, names)
+        named = zip(track(names, part(progress, 0, 0.9)), read, strict=True)
         for name, (photo, held) in named:
             if file := _opened(photo, result.problems):
                 own = [piece for piece in held if piece.labelled]

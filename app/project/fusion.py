@@ -131,7 +131,7 @@ def _keep_only(project: Project, own: Sequence[Photo], count: int) -> None:
 def _set_lookalikes_aside(project: Project, held_out: set[int], fused: Fused) -> None:
     listed = project.photos()
     group_of = groups(project, listed)
-    guarded = {group_of[id] for id in held_out}
+    guarded = {group for id, group in group_of.items() if id in held_out}
     alike = [
         photo.id
         for photo in listed

@@ -18,7 +18,7 @@ from ..core.progress import Progress, silent
 from ..imaging.viewable import Viewable
 from ..inference.detector import Detector, pieces_in
 from ..inference.model_file import SINGLES, TRAYS
-from ..project.examples import PhotoExamples, with_pieces
+from ..project.examples import PhotoExamples, steady_pieces
 from ..project.features import open_photo, over_photos
 from ..project.project import Project
 from ..project.splits import groups
@@ -86,7 +86,8 @@ def done_photos(project: Project) -> list[PhotoExamples]:
     listed = project.photos()
     group_of = groups(project, listed)
     done = [photo for photo in listed if photo.state == PhotoState.DONE and not photo.aside]
-    return [PhotoExamples(p, group_of[p.id], own) for p, own in with_pieces(project, done)]
+    _classes, read = steady_pieces(project, done)
+    return [PhotoExamples(photo, group_of[photo.id], own) for photo, own in read]
 
 
 def detect(model: Detector, photo: Viewable) -> tuple[Detections, Detections]:

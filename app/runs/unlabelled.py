@@ -32,7 +32,10 @@ def freeze_photos(project: Project, settings: RunSettings) -> Frozen:
     usable = [photo for photo in listed if not photo.aside]
     given = given_splits(project, settings, usable) if usable else {}
     sides: dict[int, Split] = {
-        group_of[id]: side for side in ("val", "test") for id in given if given[id] == side
+        group: side
+        for side in ("val", "test")
+        for id, group in group_of.items()
+        if given.get(id) == side
     }
     frozen = [
         FrozenPhoto(

@@ -149,7 +149,7 @@ class _Pieces:
 def _outside_test_groups(project: Project) -> list[PhotoExamples]:
     # The split is settled now, or groups that helped to choose a preset could become test groups.
     splits, group_of = assign_splits(project), groups(project)
-    tested = {group_of[photo_id] for photo_id, split in splits.items() if split == "test"}
+    tested = {group for photo_id, group in group_of.items() if splits.get(photo_id) == "test"}
     left_out = {photo_id for photo_id, group in group_of.items() if group in tested}
     return examples(project, enough_photos(project, PER_CLASS, left_out))
 
