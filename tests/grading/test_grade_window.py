@@ -284,6 +284,14 @@ def test_the_open_lot_can_be_deleted(inspector, project, write_tray):
     )
 
 
+def test_the_project_can_close_just_as_an_edit_ends(inspector, window, qtbot):
+    session = inspector.grade.session
+    session.run("", lambda _progress: None, lambda _nothing: window.bench.set_project(None))
+    qtbot.waitUntil(lambda: window.desk is None)
+    inspector.settle()
+    assert not window.banner.isVisible()
+
+
 def test_a_scale_for_a_lot_that_has_been_left_is_refused_in_words(inspector, window, write_tray):
     inspector.drop(write_tray("a.jpg", count=10)[0])
     inspector.canvas.line_drawn.emit(QLineF(0, 0, 100, 0))

@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...core.errors import Problem, TrayLabError
 from ...core.i18n import _
@@ -211,6 +212,6 @@ class Session(QObject):
             self.idle.emit()
             return
         title, work, on_done = self._waiting.popleft()
-        jobs = self.bench.jobs
         # A job ends before its outcome is delivered, so the next one is posted behind that.
-        jobs.start(title, work, on_done, on_end=lambda: jobs.relay.post(self._start_next))
+        post_next = partial(QTimer.singleShot, 0, self, self._start_next)
+        self.bench.jobs.start(title, work, on_done, on_end=post_next)

@@ -1,11 +1,9 @@
 """The chosen run: how it is going or how it went, and what can be done with it."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ...core.i18n import _
@@ -36,19 +34,12 @@ class RunDetails(QWidget):
         self.headline.setWordWrap(True)
         self.notices = text_label(wrap=True)
         self.notices.setStyleSheet("color: #d55e00")
-        self.tabs = QTabWidget()
+        self.tabs, self.curves = QTabWidget(), Curves()
+        self.tabs.addTab(self.curves, _("Curves"))
         layout = column(self.headline, self._method, self.notices, buttons, self.tabs)
         layout.setStretch(4, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._fill_tab)
-        QTimer.singleShot(10, self, lambda: self.curves)
-
-    @cached_property
-    def curves(self) -> Curves:
-        """Made in a turn of its own, since plots take as long as the rest of Train."""
-        curves = Curves()
-        self.tabs.addTab(curves, _("Curves"))
-        return curves
 
     def show_runs(self, runs: Sequence[Run], status: Status | None = None) -> None:
         """Curves of them all, and the rest for the first."""
