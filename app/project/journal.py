@@ -85,7 +85,8 @@ class Journal:
 
     def replay(self, steps: Sequence[Step]) -> None:
         for step in reversed(steps):
-            getattr(self, step.verb)(step.table, step.rows)
+            act = self._restore if step.verb == "insert" else getattr(self, step.verb)
+            act(step.table, step.rows)
         self._thinned.clear()  # the steps restore each state themselves
 
     def piece_ids(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
@@ -97,6 +98,24 @@ class Journal:
         for batch in batches(list(self.change.photo_ids)):
             states = [(row, self._state(row)) for row in self._rows(_STATES, photos.c.id, batch)]
             self.update(photos, [{"id": r["id"], "state": s} for r, s in states if s != r["state"]])
+
+    def _restore(self, table: sa.Table, rows: Sequence[Row]) -> None:
+        """An import that is no part of the history may since have taken a path or a class's name.
+
+        The newcomer gives way, which is recorded too, so redo brings it back.
+        """
+        heirs = {}
+        if table is photos:
+            taken = self._rows(sa.select(photos.c.id), photos.c.path, [r["path"] for r in rows])
+            self.delete(photos, [row["id"] for row in taken])
+        elif table is classes:
+            ids = {row["name"]: row["id"] for row in rows}
+            for row in self._rows(classes.select(), classes.c.name, ids):
+                heirs[ids[row["name"]]] = self.piece_ids(pieces.c.class_id == row["id"])
+                self.delete(classes, [row["id"]])
+        self.insert(table, rows)
+        for class_id, piece_ids in heirs.items():
+            self.assign(pieces, piece_ids, class_id=class_id)
 
     def _insert(self, table: sa.Table, rows: Sequence[Row]) -> Sequence[int]:
         ids: Sequence[int]
@@ -153,7 +172,7 @@ class Journal:
         """Straight to SQLite, since SQLAlchemy spends as long on a row as SQLite does."""
         self.connection.exec_driver_sql(statement, list(map(itemgetter(*names), rows)))
 
-    def _rows(self, query: Any, key: sa.Column[int], ids: Collection[int]) -> list[Row]:
+    def _rows(self, query: Any, key: sa.Column[Any], ids: Collection[Any]) -> list[Row]:
         with self.connection.execute(query.where(among(key, ids))) as result:
             names, found = list(result.keys()), result.cursor.fetchall()
         return [dict(zip(names, row, strict=True)) for row in found]

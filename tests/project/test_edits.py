@@ -119,3 +119,30 @@ def test_search_takes_the_text_literally_and_skips_the_shared_folder(project, tm
         "'": [],
     }.items():
         assert photo_ids(project, PhotoFilter(text)).tolist() == wanted
+
+
+def test_undo_brings_back_labels_whose_photo_another_import_has_added_again(project, tmp_path):
+    path = noise_photo(tmp_path / "a.png")
+    first = add_photo(project, path, [labelled((1, 1, 9, 9))], done=True)
+    before = contents(project)
+    remove_photos(project, [first])
+    add_photo(project, path, [labelled((20, 20, 30, 30), "bad")])
+    after = contents(project)
+    project.undo()
+    assert contents(project) == before
+    project.redo()
+    assert contents(project) == after
+
+
+def test_undo_brings_back_a_class_whose_name_another_import_has_taken(project, tmp_path):
+    add_photo(project, noise_photo(tmp_path / "a.png"), [labelled((1, 1, 9, 9))], done=True)
+    class_edits.delete_class(project, "good")
+    add_photo(project, noise_photo(tmp_path / "b.png", 1), [labelled((1, 1, 9, 9))], done=True)
+    after = contents(project)
+    project.undo()
+    classes, photos, pieces = contents(project)
+    assert [known.name for known in classes] == ["good", "bad"]
+    assert [piece.class_name for own in pieces for piece in own] == ["good", "good"]
+    assert [photo.state for photo in photos] == ["done", "done"]
+    project.redo()
+    assert contents(project) == after
