@@ -73,7 +73,10 @@ def _load_the_rest(window: MainWindow, path: Path | None) -> None:
         window.welcome.recent.viewport()
         gc.freeze()  # modules live for good, and walking them would pause the window
         if path:
-            with window.bench.guarded():
-                window.opener.open_paths([path])
+            worker.submit(lambda: path, open_given)  # in a turn of its own
 
-    load_then(window.bench.jobs.latest(), _NEEDED_SOON, loaded)
+    def open_given(given: Path) -> None:
+        with window.bench.guarded():
+            window.opener.open_paths([given])
+
+    load_then(worker := window.bench.jobs.latest(), _NEEDED_SOON, loaded)

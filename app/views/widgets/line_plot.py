@@ -7,6 +7,7 @@ second and is unsafe on any other (see `workers/loader.py`).
 import html
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +36,7 @@ class Line:
     dots: bool = False
     thin: bool = False
 
-    @property
+    @cached_property
     def points(self) -> np.ndarray:
         """Without those of a run whose loss ran away."""
         points = np.column_stack([self.x, self.y]).astype(float)
@@ -85,7 +86,8 @@ class LinePlot(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line in self.lines:
                 x, y = line.points.T
-                points = list(map(QPointF, self._across(x, area), self._down(y, area)))
+                across, down = self._across(x, area).tolist(), self._down(y, area).tolist()
+                points = list(map(QPointF, across, down))
                 thickness = 0 if line.thin or self._crowded else 2
                 painter.setPen(QPen(QColor(line.colour), thickness, line.style))
                 painter.drawPolyline(points)
