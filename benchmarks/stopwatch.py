@@ -29,15 +29,20 @@ def command_seconds(*arguments: object) -> float:
 
 
 def in_window(act: Callable[[], object], until: Callable[[], object]) -> tuple[float, float]:
-    """Seconds from an action to its result, and the event loop's longest stall in milliseconds."""
-    from PySide6.QtCore import QEventLoop, QTimer
+    """Seconds from an action to its painted result, and the longest stall in milliseconds."""
+    from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 
     ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=2)
 
     def tick() -> None:
         ticks.append(time.perf_counter())
         if until():
-            loop.quit()
+            # A paint may still be due, and may ask for more. Neither is the next action's.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+            ticks.append(time.perf_counter())
+            if until():
+                loop.quit()
 
     act()
     timer.timeout.connect(tick)
