@@ -11,6 +11,7 @@ from ...project.lots import LotEntry
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+_TEXT_ROLES = _Role.DisplayRole, _Role.EditRole
 Store = Callable[[LotEntry | None, int, str], object]
 """Given the edited lot (None on the blank row), the column and its new text."""
 
@@ -91,6 +92,7 @@ class _Lots(QAbstractTableModel):
         super().__init__(parent)
         self.entries: Sequence[LotEntry] = ()
         self._header, self._cells, self._store = header, cells, store
+        self._worded: tuple[LotEntry | None, Sequence[str]] = None, ()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.entries) + (self._store is not None)
@@ -103,9 +105,11 @@ class _Lots(QAbstractTableModel):
         return self._header[section] if across and role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role in (_Role.DisplayRole, _Role.EditRole):
+        if role in _TEXT_ROLES:
             entry = self._entry(index)
-            return self._cells(entry)[index.column()] if entry else ""
+            if entry and entry is not self._worded[0]:  # Qt asks along a row, cell by cell
+                self._worded = entry, self._cells(entry)
+            return self._worded[1][index.column()] if entry else ""
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
